@@ -1,0 +1,59 @@
+"""Results that are dear to compute, kept on disk under a digest of all that affects them."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+import platformdirs
+
+FORMAT_VERSION = 1
+
+
+def cache_folder(cache_dir: str | Path | None = None) -> Path:
+    """The given folder, or else the user's own cache folder for tabmath."""
+    return Path(cache_dir).expanduser() if cache_dir else platformdirs.user_cache_path("tabmath")
+
+
+def digest(value: Any) -> str:
+    """A key for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+class Cache:
+    """Bytes by key, in an SQLite file that several processes may share."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(path, timeout=60, check_same_thread=False)
+        try:
+            with filelock.FileLock(f"{path}.lock"):  # SQLite does not wait to change its journal.
+                self._set_up()
+        except sqlite3.DatabaseError as error:
+            raise ValueError(f"The cache {path} cannot be opened: {error}.") from error
+
+    def _set_up(self) -> None:
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise sqlite3.DatabaseError("a newer release of tabmath wrote it")
+        self._db.executescript(f"""
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+            PRAGMA user_version = {FORMAT_VERSION};
+        """)
+
+    def get(self, key: str) -> bytes | None:
+        row = self._db.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def add(self, entries: Mapping[str, bytes]) -> None:
+        """Stores all of the entries or none. A key that is there already keeps its value."""
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", entries.items())
+
+    def close(self) -> None:
+        self._db.close()

@@ -1,0 +1,1 @@
+"""The commands: flags and `main`, one module each."""

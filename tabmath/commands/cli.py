@@ -1,0 +1,53 @@
+"""The `tabmath` command, and what every command does around its own `main`."""
+
+import importlib
+import logging
+import os
+import sqlite3
+import sys
+from collections.abc import Sequence
+
+from absl import flags
+
+COMMANDS = {
+    "train-promptpg": "Train an example selector, then score it.",
+    "evaluate": "Score a selector, a strategy or existing result files.",
+    "stats": "Describe a data set.",
+}
+_HELP = ("-h", "-help", "--help")
+
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or ["--help"]
+    listing = "\n".join(f"  {name:16}{job}" for name, job in COMMANDS.items())
+    usage = f"Usage: tabmath COMMAND [--flag=value ...] [--flagfile=FILE] [--help]\n\n{listing}"
+    if command in _HELP:
+        print(usage)
+    elif command.replace("_", "-") in COMMANDS:
+        run(command, arguments)
+    else:
+        sys.exit(f"Error: there is no command {command!r}.\n\n{usage}")
+
+
+def run(command: str, arguments: Sequence[str] | None = None) -> None:
+    """Runs a command, and turns what a user can put right into a message and a non-zero exit."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    module = importlib.import_module(f"tabmath.commands.{command.replace('-', '_')}")
+    values = module.define_flags()
+    if any(argument in _HELP for argument in arguments):
+        print(f"{module.__doc__}\n\nFlags, which --flagfile=FILE may also give, one a line:")
+        print(values.get_help(include_special_flags=False).replace("\ntabmath:\n", "", 1))
+        return
+
+    # transformers announces on import that PyTorch is missing, which tabmath does not need.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    logging.basicConfig(format="%(message)s")
+    try:
+        if extra := values([command, *arguments])[1:]:
+            raise ValueError(f"Unexpected argument {extra[0]!r}; flags look like --name=value.")
+        module.main(values)
+    except (flags.Error, ValueError, OSError, sqlite3.Error) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        print("\nInterrupted. The same command resumes from here.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,33 @@
+"""Score a trained selector (--ckpt), a fixed --strategy, or existing --results files."""
+
+from tabmath.commands import flags
+
+
+def define_flags() -> flags.Flags:
+    values = flags.Flags()
+    values.add("ckpt", str, None, "A run folder. Flags that are not given take that run's values.")
+    values.add("strategy", ("random", "manual"), None, "How to pick examples with no training.")
+    values.add(
+        "shot_pids", list, None, "For --strategy=manual: the examples' ids, in prompt order."
+    )
+    values.add(
+        "results", list, None, "Result files, ours or the PromptPG authors', or run folders."
+    )
+    flags.add_data_flags(values, dataset="tabmwp")
+    flags.add_run_flags(values, test_number=-1)
+    flags.add_prompt_flags(values, cand_number=20)
+    flags.add_model_flags(values)
+    return values
+
+
+def main(values: flags.Flags) -> None:
+    if values.shot_pids and not values.strategy:
+        values.strategy = "manual"
+    if sum(map(bool, (values.ckpt, values.strategy, values.results))) != 1:
+        raise ValueError("Give exactly one of --ckpt, --strategy and --results.")
+    # Imported here so that --help and a wrong flag answer at once.
+    if values.results:
+        from tabmath.commands.evaluate_results import evaluate
+    else:
+        from tabmath.commands.evaluate_prompts import evaluate
+    evaluate(values)

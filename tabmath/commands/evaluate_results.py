@@ -1,0 +1,59 @@
+"""`evaluate --results`: break down existing files, by their recorded verdicts and by ours."""
+
+import functools
+from pathlib import Path
+
+from tabmath import caches
+from tabmath.commands import runs
+from tabmath.commands.flags import Flags
+from tabmath.problems import Problem
+from tabmath.reports import results
+
+
+def evaluate(values: Flags) -> None:
+    @functools.cache
+    def problems() -> dict[str, Problem]:
+        return {str(problem.pid): problem for problem in runs.load_split(values, "test_split")}
+
+    paths = [Path(name).expanduser() for name in values.results]
+    paths = [path / "results.json" if path.is_dir() else path for path in paths]
+    names_differ = len({path.stem for path in paths}) == len(paths)
+    tables, final, notes = {}, [], []
+    for path in paths:
+        contents, name = results.read(path), path.stem if names_differ else str(path)
+        rows = contents["results"]
+        if not all(field in row for row in rows.values() for field in results.PROBLEM_FIELDS):
+            known = problems()
+            try:
+                rows = results.with_problems(rows, known)
+            except ValueError as error:
+                raise ValueError(f"{path}: {error}") from error
+        rows = dict(list(rows.items())[: values.test_number if values.test_number > 0 else None])
+        tables[f"{name}, recorded"] = rows
+        if all("output" in row for row in rows.values()):
+            rows = tables[f"{name}, ours"] = results.judged_again(rows)
+            changed = [
+                row for row in rows.values() if row["true_false"] != row["recorded_true_false"]
+            ]
+            gained = sum(row["true_false"] for row in changed)
+            notes.append(
+                f"{name}: we accept {gained} more and refuse {len(changed) - gained} others."
+            )
+        final.append(rows)
+        notes += _caveats(name, contents.get("args"))
+
+    with runs.folder_for(values, "evaluate", contents=caches.digest(tables)[:16]) as folder:
+        for number, rows in enumerate(final, 1):
+            file = "results.json" if number == 1 else f"results_{number}.json"
+            folder.write_json(file, results.summarize(rows, {"results": str(paths[number - 1])}))
+        runs.report(folder, "Accuracy by the recorded verdicts and by ours", notes, tables)
+
+
+def _caveats(name: str, args: object) -> list[str]:
+    args = args if isinstance(args, dict) else {}
+    caveats = {
+        "scored on the synthetic sample set": args.get("dataset") == "sample",
+        "an upper bound, as its prompts show the gold solution": "S-"
+        in str(args.get("prompt_format")),
+    }
+    return [f"{name}: {caveat}." for caveat, holds in caveats.items() if holds]

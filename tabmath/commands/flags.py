@@ -1,0 +1,100 @@
+"""Flags that mean the same in every command that has them."""
+
+import dataclasses
+from typing import Any, TypeVar
+
+from absl import flags
+
+from tabmath import data
+
+Settings = TypeVar("Settings")
+
+# These say where and how fast a run happens, not what it finds, so a resumed run may change them.
+_OPERATIONAL = {
+    *("ckpt_root", "label", "cache_dir", "data_root"),
+    *("api_key_env", "concurrency", "timeout", "dry_run"),
+}
+
+
+class Flags(flags.FlagValues):
+    """One command's flags."""
+
+    def add(self, name: str, kind: Any, default: Any, purpose: str, **limits: Any) -> None:
+        """`kind` is a type, or the allowed texts."""
+        options = {"flag_values": self, "module_name": "tabmath", **limits}
+        if isinstance(kind, type):
+            define: Any = {
+                str: flags.DEFINE_string,
+                int: flags.DEFINE_integer,
+                float: flags.DEFINE_float,
+                bool: flags.DEFINE_boolean,
+                list: flags.DEFINE_list,
+            }[kind]
+            define(name, default, purpose, **options)
+        else:
+            flags.DEFINE_enum(name, default, list(kind), purpose, **options)
+
+    def fill(self, settings: type[Settings]) -> Settings:
+        """A dataclass whose fields are named after flags."""
+        fields = dataclasses.fields(settings)  # type: ignore[arg-type]
+        return settings(**{field.name: self[field.name].value for field in fields})
+
+    def settings(self) -> dict[str, Any]:
+        """The values that affect a run's results."""
+        return {name: self[name].value for name in sorted(self) if name not in _OPERATIONAL}
+
+    def as_flagfile(self) -> str:
+        lines = (self[name].serialize() for name in sorted(self))
+        return "".join(f"{line}\n" for line in lines if line)
+
+
+def add_data_flags(values: Flags, dataset: str) -> None:
+    values.add("dataset", data.DATASETS, dataset, "A known set; sample is synthetic.")
+    values.add("data_root", str, None, "A folder that holds the set. Without it, it is downloaded.")
+    values.add("cache_dir", str, None, "Where replies, features and prepared data sets are kept.")
+
+
+def add_run_flags(values: Flags, test_number: int) -> None:
+    values.add(
+        "train_split", str, None, "Where examples come from. Default: train, TabMWP's dev1k."
+    )
+    values.add("test_split", str, None, "The problems to score. Default: test, TabMWP's test1k.")
+    values.add("test_number", int, test_number, "Score the first this many; -1 for all.")
+    values.add("seed", int, 1, "Seeds every random choice.", lower_bound=0, upper_bound=2**31 - 1)
+    values.add("ckpt_root", str, "runs", "The run folder is <ckpt_root>/<label>.")
+    values.add("label", str, None, "The run's name. By default, one made from its settings.")
+
+
+def add_prompt_flags(values: Flags, cand_number: int) -> None:
+    values.add(
+        "prompt_format", str, "TQ-SA", "Input-output parts: Table, Question, Solution, Answer."
+    )
+    values.add("shot_number", int, 2, "Examples in each prompt.", lower_bound=0)
+    values.add("cand_number", int, cand_number, "Candidate examples to draw.", lower_bound=1)
+
+
+def add_model_flags(values: Flags) -> None:
+    values.add(
+        "engine",
+        str,
+        "HuggingFaceTB/SmolLM2-360M-Instruct",
+        "The language model: its name on the server or, without one, a hub name or folder.",
+    )
+    values.add(
+        "base_url", str, None, "An OpenAI-compatible server, as in http://localhost:8080/v1."
+    )
+    values.add(
+        "api",
+        ("chat", "completions"),
+        None,
+        "Default: chat with a server, completions with the embedded model.",
+    )
+    values.add("api_key_env", str, None, "The environment variable that holds the server's key.")
+    values.add("temperature", float, 0.0, "0 takes the likeliest token.", lower_bound=0)
+    values.add("max_tokens", int, 512, "The longest reply.", lower_bound=1)
+    values.add("top_p", float, 1.0, "Sample within this much probability.")
+    values.add("frequency_penalty", float, 0.0, "Lowers a token's logit for each earlier use.")
+    values.add("presence_penalty", float, 0.0, "Lowers a token's logit once it has been used.")
+    values.add("concurrency", int, None, "Calls in flight. Default: 16, or 64 if embedded.")
+    values.add("timeout", float, 300.0, "Seconds to wait for a reply.", lower_bound=0.001)
+    values.add("dry_run", bool, False, "Print the most that the run can cost, and one prompt.")

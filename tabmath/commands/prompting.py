@@ -1,0 +1,131 @@
+"""What the commands that prompt a language model share: its client, its cost and its results."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from tabmath import data, llm
+from tabmath.commands import runs
+from tabmath.commands.flags import Flags
+from tabmath.problems import Problem
+from tabmath.promptpg import prompts, scoring
+from tabmath.promptpg.scoring import Attempt
+from tabmath.reports import results
+from tabmath.training.run_folder import RunFolder
+
+_CHAT_TEMPLATE_TOKENS = 100
+
+
+def open_client(values: Flags) -> llm.Client:
+    if values.base_url and not values["engine"].present:
+        raise ValueError("With --base_url, name the server's model with --engine.")
+    return llm.Client(
+        values.fill(llm.ModelSettings),
+        api_key_env=values.api_key_env,
+        cache_dir=values.cache_dir,
+        concurrency=values.concurrency,
+        timeout=values.timeout,
+    )
+
+
+def check_prompts(values: Flags, pool: Sequence[Problem], problems: Sequence[Problem]) -> None:
+    """Refuses now what would otherwise fail in the middle of the run."""
+    if values.shot_number > len(pool):
+        raise ValueError(f"Cannot show {values.shot_number} of {len(pool)} candidate examples.")
+    for example in pool if values.shot_number else []:
+        prompts.example_block(example, values.prompt_format)
+    for problem in problems:
+        prompts.problem_block(problem, values.prompt_format)
+
+
+def size(values: Flags, examples: Sequence[Problem], problem: Problem) -> int:
+    """The prompt's length in bytes, which no tokenizer's count exceeds."""
+    return len(prompts.build_prompt(examples, problem, values.prompt_format).encode())
+
+
+def print_cost(values: Flags, pool: Sequence[Problem], asked: Sequence[Problem]) -> None:
+    """For a run that at most makes one call for each item of `asked`."""
+    by_size = sorted(pool if values.shot_number else [], key=lambda e: -size(values, [e], asked[0]))
+    longest = by_size[: values.shot_number]
+    tokens = sum(size(values, longest, problem) + _CHAT_TEMPLATE_TOKENS for problem in asked)
+    print(
+        f"At most {len(asked):,} calls, {tokens:,} prompt tokens and "
+        f"{len(asked) * values.max_tokens:,} reply tokens.",
+        "That takes the longest examples, and a token for every byte, so it holds for any model.",
+        "One prompt:\n",
+        prompts.build_prompt(pool[: values.shot_number], asked[0], values.prompt_format),
+        sep="\n",
+    )
+
+
+def call_first(
+    values: Flags, client: llm.Client, problem: Problem, examples: Sequence[Problem]
+) -> None:
+    """Makes one of the run's own calls early, so that a bad server shows before any long work."""
+    if values.base_url:
+        (attempt,) = scoring.attempt(client, [problem], [examples], values.prompt_format)
+        if attempt.reply.error and not attempt.reply.error.startswith(llm.TOO_LONG):
+            raise ValueError(f"The first call failed. {attempt.reply.error}")
+
+
+def score(
+    values: Flags,
+    client: llm.Client,
+    name: str,
+    problems: Sequence[Problem],
+    examples: Sequence[Sequence[Problem]],
+) -> list[Attempt]:
+    with tqdm(desc=f"Scoring {name.lower()}", total=len(problems), unit="problem") as bar:
+        attempts = scoring.attempt(client, problems, examples, values.prompt_format, bar.update)
+    if not any(attempt.reward for attempt in attempts):
+        raise ValueError(f"Every call failed. {attempts[0].reply.error}")
+    return attempts
+
+
+def finish(
+    values: Flags,
+    folder: RunFolder,
+    client: llm.Client,
+    scored: Mapping[str, Sequence[Attempt]],
+    metrics: Sequence[dict[str, Any]] = (),
+) -> None:
+    """Writes the first of `scored` to results.json, any other beside it, and the report."""
+    rows, notes, usage = {}, [], client.usage
+    upper_bound = prompts.shows_gold_solution(values.prompt_format)
+    for index, (name, attempts) in enumerate(scored.items()):
+        rows[name] = {str(a.problem.pid): _row(a) for a in attempts if a.verdict}
+        failed = {a.problem.pid: a.reply.error for a in attempts if a.reply.error}
+        cut_off = sum(attempt.reply.cut_off for attempt in attempts)
+        extra = {"failed": failed, "cut_off": cut_off, "upper_bound": upper_bound}
+        contents = results.summarize(
+            rows[name], values.settings(), **extra, usage=dataclasses.asdict(usage)
+        )
+        folder.write_json(f"results_{name.lower()}.json" if index else "results.json", contents)
+        if failed:
+            notes.append(f"{name}: {len(failed)} failed calls are left out; a rerun retries them.")
+        if cut_off:
+            notes.append(f"{name}: {cut_off} replies were cut off at {values.max_tokens} tokens.")
+    if upper_bound:
+        notes.append(f"An upper bound: {values.prompt_format} shows each problem's own solution.")
+    notes.append(
+        f"Calls made: {usage.calls:,} ({usage.prompt_tokens:,} tokens in, {usage.reply_tokens:,} "
+        f"out). Replies reused: {usage.reused:,}. Failed: {usage.failed:,}."
+    )
+    if metrics:
+        notes.append(f"Training used {metrics[-1]['calls']:,} calls in {len(metrics):,} steps.")
+    title = f"{values.engine} on {data.DATASETS[values.dataset].title}, {values.test_split}"
+    runs.report(folder, title, notes, rows, metrics)
+
+
+def _row(attempt: Attempt) -> results.Row:
+    assert attempt.verdict
+    return {
+        "shot_pids": [example.pid for example in attempt.examples],
+        "prompt": attempt.prompt,
+        "output": attempt.reply.text,
+        "cut_off": attempt.reply.cut_off,
+        **results.problem_fields(attempt.problem),
+        **results.verdict_fields(attempt.verdict, str(attempt.problem.answer)),
+    }

@@ -1,0 +1,168 @@
+"""Replies to prompts: each distinct request is sent once, ever."""
+
+import asyncio
+import concurrent.futures
+import dataclasses
+import json
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+from tabmath import caches
+from tabmath.llm import keys
+from tabmath.llm.embedded.transport import EmbeddedTransport
+from tabmath.llm.protocol import ModelSettings, Reply
+from tabmath.llm.server import Server
+
+_SERVER_CONCURRENCY = 16
+_EMBEDDED_CONCURRENCY = 64
+
+
+@dataclasses.dataclass
+class Usage:
+    """What one client has done. Tokens are those of the calls made, as the server counts them."""
+
+    calls: int = 0
+    failed: int = 0
+    reused: int = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+class Client:
+    """Asks a language model, through a cache on disk.
+
+    The calls run on an event loop in the client's own thread, so `complete` works inside a
+    notebook's running loop, and `acomplete` from any loop.
+    """
+
+    def __init__(
+        self,
+        settings: ModelSettings,
+        *,
+        api_key_env: str | None = None,
+        cache_dir: str | Path | None = None,
+        concurrency: int | None = None,
+        timeout: float = 300.0,
+    ) -> None:
+        if concurrency is not None and concurrency < 1:
+            raise ValueError(f"concurrency must be at least 1, not {concurrency}.")
+        self.settings, self.usage = settings, Usage()
+        self.embedded: EmbeddedTransport | None = None
+        if settings.base_url:
+            url = keys.check_base_url(settings.base_url)
+            key, default_concurrency = keys.read_key(url, api_key_env), _SERVER_CONCURRENCY
+            self.source = str(url).rstrip("/")
+        else:
+            self.embedded = EmbeddedTransport(settings.engine)
+            url, key, default_concurrency = (
+                httpx.URL("http://embedded"),
+                None,
+                _EMBEDDED_CONCURRENCY,
+            )
+            self.source = self.embedded.model.revision
+        concurrency = concurrency or default_concurrency
+        self._server = Server(settings, url, key, concurrency, timeout, self.embedded)
+        self._cache = caches.Cache(caches.cache_folder(cache_dir) / "replies.sqlite")
+        self._in_flight: dict[str, asyncio.Task[Reply]] = {}
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def complete(
+        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None = None
+    ) -> list[Reply]:
+        """A reply for each prompt, in order. `on_reply` is called as each one arrives.
+
+        A failed call gives a reply with `error` set. A ServerError is raised only once the calls
+        under way have ended and their replies are stored.
+        """
+        future = self._submit(prompts, on_reply)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # After an interrupt, the calls that are still waiting are not made.
+
+    async def acomplete(
+        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None = None
+    ) -> list[Reply]:
+        """As `complete`, without blocking the caller's loop."""
+        return await asyncio.wrap_future(self._submit(prompts, on_reply))
+
+    def close(self) -> None:
+        if self._loop.is_closed():
+            return
+        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+        self._cache.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _submit(
+        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None
+    ) -> concurrent.futures.Future[list[Reply]]:
+        if isinstance(prompts, str):
+            raise ValueError("prompts must be a list of texts, not one text.")
+        return asyncio.run_coroutine_threadsafe(self._complete(prompts, on_reply), self._loop)
+
+    async def _complete(
+        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None
+    ) -> list[Reply]:
+        if not self._in_flight:
+            self._server.resume()
+        replies = [Reply()] * len(prompts)
+
+        async def fill(index: int) -> None:
+            replies[index] = await self._reply(prompts[index])
+            if on_reply:
+                on_reply()
+
+        # In sorted order, prompts that start alike arrive together and share their prefix's work.
+        order = sorted(range(len(prompts)), key=prompts.__getitem__)
+        for error in await asyncio.gather(*map(fill, order), return_exceptions=True):
+            if error:
+                raise error
+        return replies
+
+    async def _reply(self, prompt: str) -> Reply:
+        key = caches.digest([self.source, self.settings.body(prompt)])
+        while task := self._in_flight.get(key):
+            await asyncio.wait([task])
+            if not task.cancelled():  # If its caller gave up, the call falls to us.
+                self.usage.reused += task.result().error is None
+                return task.result()
+        if stored := self._cache.get(key):
+            self.usage.reused += 1
+            return Reply(**json.loads(stored))
+        task = self._in_flight[key] = asyncio.create_task(self._call(key, prompt))
+        task.add_done_callback(lambda _: self._in_flight.pop(key))
+        return await task
+
+    async def _call(self, key: str, prompt: str) -> Reply:
+        reply = await self._server.call(prompt)
+        if reply.error:
+            self.usage.failed += 1
+            return reply
+        self._cache.add({key: json.dumps(reply._asdict()).encode()})
+        self.usage.calls += 1
+        self.usage.prompt_tokens += reply.prompt_tokens
+        self.usage.reply_tokens += reply.reply_tokens
+        # Another run may have stored a different reply first; a resumed run would see that one.
+        return Reply(**json.loads(self._cache.get(key) or ""))
+
+    async def _shut_down(self) -> None:
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._server.close()
+        await self._loop.shutdown_default_executor()

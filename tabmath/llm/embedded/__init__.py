@@ -1,0 +1,1 @@
+"""A Llama-architecture model in this process, behind an httpx transport."""

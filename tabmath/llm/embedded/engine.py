@@ -1,0 +1,79 @@
+"""Generation for many requests at once; each joins when there is room and leaves when it ends."""
+
+import itertools
+
+import jax
+import numpy as np
+
+from tabmath.llm.embedded import batches
+from tabmath.llm.embedded.batches import Batch, Generation
+from tabmath.llm.embedded.pages import PagePool
+from tabmath.networks import llama
+from tabmath.networks.paged_attention import BLOCK_PAGES, BLOCK_SIZE, PAGE_SIZE
+
+_CACHE_BYTES = 3 * 2**30
+_MAX_CACHE_TOKENS = 2**15
+
+
+def cache_tokens(config: llama.LlamaConfig) -> int:
+    """How many tokens the key-value cache holds, over all requests."""
+    token_bytes = config.layers * 2 * config.kv_heads * config.head_size * 4
+    return min(_CACHE_BYTES // token_bytes, _MAX_CACHE_TOKENS) // BLOCK_SIZE * BLOCK_SIZE
+
+
+def max_length(config: llama.LlamaConfig) -> int:
+    """The most tokens that one request's prompt and reply may have together."""
+    return min(config.context_size, cache_tokens(config))
+
+
+class Engine:
+    def __init__(self, config: llama.LlamaConfig, params: llama.Params) -> None:
+        self._config, self._params = config, params
+        pages = cache_tokens(config) // PAGE_SIZE
+        self._cache = llama.empty_cache(config, pages)
+        self._pool = PagePool(pages)
+        self._max_pages = -(-max_length(config) // BLOCK_SIZE) * BLOCK_PAGES
+
+    def step(self, unfinished: list[Generation]) -> list[Generation]:
+        """Runs the network once for these, oldest first, and returns those that it finished."""
+        running = list(itertools.takewhile(self._admit, unfinished))
+        batch, shape = batches.next_batch(running)
+        tokens, layout = jax.device_put(batches.lay_out(batch, shape, self._max_pages))
+        hidden, self._cache = llama.forward(self._config, self._params, self._cache, tokens, layout)
+        if shape in batches.READING:
+            for generation, fed in batch.items():
+                generation.cached += len(fed)
+            hidden.block_until_ready()  # Lets requests that arrive meanwhile join the next step.
+            return []
+
+        self._extend(batch, *llama.predict(self._config, self._params["head"], hidden))
+        finished = [generation for generation in batch if generation.finish_reason]
+        for generation in finished:
+            self._pool.release(generation.pages)
+        return finished
+
+    def _admit(self, generation: Generation) -> bool:
+        """Gives the generation its pages, if it has none and there is room."""
+        if not generation.pages:
+            # The prompt's last token is always fed, since its logits start the reply.
+            length = len(generation.prompt) + generation.max_tokens
+            if reserved := self._pool.reserve(generation.prompt[:-1], length):
+                generation.pages, generation.cached = reserved
+        return bool(generation.pages)
+
+    def _extend(self, batch: Batch, logits: jax.Array, likeliest: jax.Array) -> None:
+        """Appends each generation's next token, and one more for every guess that proves right."""
+        greedy, start = likeliest.tolist(), 0
+        for generation, fed in batch.items():
+            prompt, reply, sampling = generation.prompt, generation.reply, generation.sampling
+            for index, token in enumerate(fed, start):
+                if generation.finish_reason or token != generation.tokens[generation.cached]:
+                    break
+                generation.cached += 1
+                if generation.cached == len(prompt) + len(reply):
+                    generation.append(
+                        greedy[index]
+                        if sampling.is_greedy
+                        else sampling.choose(np.asarray(logits)[:, index], prompt, reply)
+                    )
+            start += len(fed)

@@ -1,0 +1,105 @@
+"""The embedded model as an OpenAI-compatible server that needs no socket."""
+
+import asyncio
+import json
+from typing import Any
+
+import httpx
+
+from tabmath.llm import protocol
+from tabmath.llm.embedded import engine
+from tabmath.llm.embedded.batches import Generation
+from tabmath.llm.embedded.sampling import Sampling
+from tabmath.networks import llama_weights
+from tabmath.networks.pretrained import Pretrained
+
+
+class EmbeddedTransport(httpx.AsyncBaseTransport):
+    """Serves chat and completions requests. The weights load when the first one comes."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            self.model = Pretrained(name, "llama")
+        except ValueError as error:
+            raise ValueError(f"{error}\nFor a model on a server, give --base_url too.") from error
+        self._config = llama_weights.read_config(self.model)
+        settings = self.model.config | self.model.read_json("generation_config.json")
+        end = settings.get("eos_token_id")
+        self._end_tokens = end if isinstance(end, list) else [end]
+        self._engine: engine.Engine | None = None
+        self._waiting: dict[Generation, asyncio.Future[None]] = {}
+        self._driver: asyncio.Task[None] | None = None
+
+    def tokenize(self, body: dict[str, Any]) -> list[int]:
+        """The prompt of a request, as the model sees it."""
+        tokenizer = self.model.tokenizer
+        if "messages" not in body:
+            return tokenizer(body["prompt"], verbose=False)["input_ids"]
+        text = tokenizer.apply_chat_template(
+            body["messages"], add_generation_prompt=True, tokenize=False
+        )
+        return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        body = json.loads(await request.aread())
+        prompt, max_tokens, stop = self.tokenize(body), body["max_tokens"], body.get("stop", [])
+        if not prompt:
+            return _refusal("The prompt is empty.")
+        if len(prompt) + max_tokens > (limit := engine.max_length(self._config)):
+            return _refusal(
+                f"{len(prompt):,} tokens and a reply of up to {max_tokens:,} "
+                f"exceed the context length of {limit:,}."
+            )
+
+        def has_stopped(reply: list[int]) -> bool:
+            ending = self._decode(reply[-sum(len(marker.encode()) for marker in stop) - 1 :])
+            return reply[-1] in self._end_tokens or any(marker in ending for marker in stop)
+
+        sampling = Sampling(**{name: body[name] for name in Sampling._fields if name in body})
+        generation = Generation(prompt, max_tokens, has_stopped, sampling)
+        await self._generate(generation)
+        text = protocol.cut_at_stop(self._decode(generation.reply), stop)
+        content = {"message": {"role": "assistant", "content": text}}
+        choice = content if "messages" in body else {"text": text}
+        return httpx.Response(
+            200,
+            json={
+                "choices": [{**choice, "finish_reason": generation.finish_reason}],
+                "usage": {"prompt_tokens": len(prompt), "completion_tokens": len(generation.reply)},
+            },
+        )
+
+    async def aclose(self) -> None:
+        self._engine = None  # Gives back gigabytes, though a notebook may hold on to the client.
+
+    def _decode(self, tokens: list[int]) -> str:
+        return self.model.tokenizer.decode(tokens, skip_special_tokens=True)
+
+    async def _generate(self, generation: Generation) -> None:
+        done = self._waiting[generation] = asyncio.get_running_loop().create_future()
+        if self._driver is None or self._driver.done():
+            self._driver = asyncio.create_task(self._drive())
+        await done
+
+    async def _drive(self) -> None:
+        """Steps the engine, off the event loop, for as long as any request waits."""
+        try:
+            if self._engine is None:
+                params = await asyncio.to_thread(llama_weights.read_params, self.model)
+                self._engine = engine.Engine(self._config, params)
+            while self._waiting:
+                for generation, done in self._waiting.items():
+                    if done.cancelled():
+                        generation.max_tokens = len(generation.reply) + 1
+                for generation in await asyncio.to_thread(self._engine.step, list(self._waiting)):
+                    if not (done := self._waiting.pop(generation)).cancelled():
+                        done.set_result(None)
+        except Exception as error:
+            self._engine = None  # A failed step has consumed the key-value cache.
+            while self._waiting:
+                if not (done := self._waiting.popitem()[1]).cancelled():
+                    done.set_exception(protocol.ServerError(f"The embedded model failed: {error}"))
+
+
+def _refusal(message: str) -> httpx.Response:
+    return httpx.Response(400, json={"error": {"message": message, "param": "prompt"}})

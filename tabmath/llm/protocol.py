@@ -1,0 +1,194 @@
+"""The OpenAI-compatible wire format: what is sent, and how servers really answer."""
+
+import dataclasses
+import email.utils
+import re
+import time
+from typing import Any, NamedTuple
+
+import httpx
+
+APIS = ("chat", "completions")
+TOO_LONG = "The prompt is too long"  # How such a reply's error starts.
+_NO_ROOM = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too (long|large)"
+    r"|input token count.*exceeds",
+    re.IGNORECASE,
+)
+_FATAL_CAUSES = {
+    401: "the key is missing or wrong (see --api_key_env)",
+    402: "the account's credit has run out",
+    403: "the key may not do this",
+    404: "no such model or path (check --engine, --api, and that --base_url ends like /v1)",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelSettings:
+    """A language model and how to ask it. Without `base_url`, the embedded model of that name."""
+
+    engine: str
+    base_url: str | None = None
+    api: str | None = (
+        None  # By default, chat with a server and completions with the embedded model.
+    )
+    temperature: float = 0.0
+    max_tokens: int = 512
+    top_p: float = 1.0
+    frequency_penalty: float = 0.0
+    presence_penalty: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.api not in (None, *APIS):
+            raise ValueError(f"api must be chat or completions, not {self.api!r}.")
+        if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.max_tokens >= 1):
+            raise ValueError("Need temperature >= 0, 0 < top_p <= 1 and max_tokens >= 1.")
+
+    @property
+    def is_chat(self) -> bool:
+        return self.api == "chat" if self.api else bool(self.base_url)
+
+    @property
+    def path(self) -> str:
+        return "chat/completions" if self.is_chat else "completions"
+
+    @property
+    def stop(self) -> list[str]:
+        """A model that continues text ends at a line break; that would cut a chat reply short."""
+        return [] if self.is_chat else ["\n"]
+
+    def body(self, prompt: str) -> dict[str, Any]:
+        # The temperature is always sent, since some servers assume 1. Other neutral values are not.
+        body: dict[str, Any] = {
+            "model": self.engine,
+            "temperature": float(self.temperature),
+            "max_tokens": self.max_tokens,
+        }
+        if self.is_chat:
+            body["messages"] = [{"role": "user", "content": prompt}]
+        else:
+            body |= {"prompt": prompt, "stop": self.stop}
+        for name, neutral in (("top_p", 1), ("frequency_penalty", 0), ("presence_penalty", 0)):
+            if getattr(self, name) != neutral:
+                body[name] = float(getattr(self, name))
+        if self.temperature:
+            body["seed"] = self.seed
+        return body
+
+
+class Reply(NamedTuple):
+    """What the model said or, if `error` is set, why the call failed."""
+
+    text: str = ""
+    cut_off: bool = False  # It ran into the token limit.
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    error: str | None = None
+
+
+class ServerError(ValueError):
+    """The server cannot serve this run at all."""
+
+
+class CallError(Exception):
+    """This call failed, and would fail again."""
+
+
+class PromptTooLong(CallError):
+    """The prompt and the longest reply do not fit the model's context."""
+
+
+class PassingError(CallError):
+    """This call failed, and may work later."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class ParameterRefused(CallError):
+    def __init__(self, message: str, parameter: str) -> None:
+        super().__init__(message)
+        self.parameter = parameter
+
+
+def read_reply(response: httpx.Response, sent: dict[str, Any], stop: list[str]) -> Reply:
+    """The reply in a response, or else the error above that fits it."""
+    try:
+        body = response.json()
+    except ValueError:
+        body = None
+    if isinstance(body, list) and body:
+        body = body[0]
+    if not isinstance(body, dict):
+        body = {}
+    if body.get("error") or not response.is_success:
+        raise _classify(response, body.get("error") or body, sent)
+    try:
+        choice = body["choices"][0]
+        if choice.get("error"):
+            raise _classify(response, choice["error"], sent)
+        text = choice["message"].get("content") if "message" in choice else choice["text"]
+        if isinstance(text, list):
+            text = "".join(part["text"] for part in text if part["type"] == "text")
+        # Null content is a finished call with no answer. Reasoning fields are never read.
+        kept = cut_at_stop(text or "", stop)
+        usage = body.get("usage") or {}
+        return Reply(
+            kept.strip(),
+            cut_off=choice.get("finish_reason") == "length" and kept == (text or ""),
+            prompt_tokens=int(usage.get("prompt_tokens") or 0),
+            reply_tokens=int(usage.get("completion_tokens") or 0),
+        )
+    except (LookupError, TypeError, AttributeError) as error:
+        raise PassingError(f"The response holds no reply: {response.text}") from error
+
+
+def cut_at_stop(text: str, stop: list[str]) -> str:
+    for marker in stop:
+        text = text.partition(marker)[0]
+    return text
+
+
+def _classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exception:
+    error = error if isinstance(error, dict) else {"message": error}
+    status = response.status_code
+    if response.is_success:
+        status = int(error["code"]) if re.fullmatch(r"[45]\d\d", str(error.get("code"))) else 500
+    message = f"HTTP {status}: {error.get('message') or response.text}"
+    if "insufficient_quota" in response.text:
+        return ServerError(f"The account's quota has run out. {message}")
+    if status in _FATAL_CAUSES:
+        return ServerError(f"The server refused the call: {_FATAL_CAUSES[status]}. {message}")
+    if status != 429 and _NO_ROOM.search(response.text):
+        return PromptTooLong(message)
+    if status in (408, 409, 429) or status >= 500:
+        return PassingError(message, _retry_after(response))
+    if parameter := _refused_parameter(error.get("param"), message, sent):
+        return ParameterRefused(message, parameter)
+    return CallError(message)
+
+
+def _refused_parameter(named: Any, message: str, sent: dict[str, Any]) -> str | None:
+    """An optional parameter that the error blames, in its `param` or else in its message."""
+    optional = [name for name in sent if name not in ("model", "messages", "prompt")]
+    if named:
+        return named if named in optional else None
+    return next(
+        (name for name in optional if re.search(rf"\b{name}(_sequences?)?\b", message)), None
+    )
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the server asks us to wait, in whichever of four ways it says so."""
+    milliseconds, wait = (response.headers.get(h, "") for h in ("retry-after-ms", "retry-after"))
+    seconds = r"\d+(?:\.\d+)?"
+    if re.fullmatch(seconds, milliseconds):
+        return float(milliseconds) / 1000
+    if re.fullmatch(seconds, wait):
+        return float(wait)
+    if date := email.utils.parsedate_tz(wait):
+        return max(email.utils.mktime_tz(date) - time.time(), 0)
+    delay = re.search(rf'"retryDelay":\s*"({seconds})s"', response.text)
+    return float(delay[1]) if delay else None

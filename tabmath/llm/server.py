@@ -1,0 +1,160 @@
+"""Calls to one server: a bounded number in flight, with retries."""
+
+import asyncio
+import contextlib
+import logging
+from typing import Any
+
+import httpx
+import tenacity
+
+from tabmath.llm import protocol
+from tabmath.llm.protocol import (
+    CallError,
+    ModelSettings,
+    ParameterRefused,
+    PassingError,
+    PromptTooLong,
+    Reply,
+    ServerError,
+)
+
+ATTEMPTS = 8
+FIRST_WAIT = 1.0  # Seconds; the limit on each jittered wait doubles from here.
+LONGEST_WAIT = 60.0
+FAILURES_IN_A_ROW = 20
+_CONNECT_TIMEOUT = 5.0
+_SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
+_LONGEST_MESSAGE = 500
+
+_log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        url: httpx.URL,
+        key: str | None,
+        concurrency: int,
+        timeout: float,
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        self._settings, self._url, self._key = settings, url, key
+        self._options: dict[str, Any] = {
+            "base_url": url,
+            "headers": {"Authorization": f"Bearer {key}"} if key else {},
+            "timeout": httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
+            "verify": httpx.create_ssl_context(),
+            "transport": transport,
+        }
+        self._slots = asyncio.Semaphore(concurrency)
+        # One client for each call in flight: a shared httpx pool slows down quadratically.
+        self._idle_clients: list[httpx.AsyncClient] = []
+        self._refused: set[str] = set()
+        self._has_answered = False
+        self._failures_in_a_row = 0
+        self._stop_cause = ""
+        self._stopped = asyncio.Event()
+
+    def resume(self) -> None:
+        """Allows calls again after a ServerError."""
+        self._stopped.clear()
+        self._failures_in_a_row = 0
+
+    async def call(self, prompt: str) -> Reply:
+        """The reply, which may say that the call failed. A ServerError stops every call."""
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            wait=_wait,
+            sleep=self._sleep,
+            before_sleep=self._announce_wait,
+            reraise=True,
+        )
+        async with self._slots:
+            try:
+                reply: Reply = await retrying(self._attempt, prompt)
+            except PromptTooLong as error:
+                cause = f"{protocol.TOO_LONG}, at {len(prompt):,} characters. {error}"
+                return Reply(error=self._safe_message(cause))
+            except CallError as error:
+                self._failures_in_a_row += 1
+                if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+                    raise self._stop(
+                        f"{FAILURES_IN_A_ROW} calls in a row failed. {error}"
+                    ) from None
+                return Reply(error=self._safe_message(str(error)))
+            except ServerError as error:
+                raise self._stop(str(error)) from None
+        self._failures_in_a_row = 0
+        return reply._replace(text=self._redact(reply.text))
+
+    async def close(self) -> None:
+        for client in self._idle_clients:
+            await client.aclose()
+
+    async def _attempt(self, prompt: str) -> Reply:
+        while not self._stopped.is_set():
+            body = self._settings.body(prompt)
+            if "max_tokens" in self._refused:
+                body["max_completion_tokens"] = body["max_tokens"]
+            body = {name: value for name, value in body.items() if name not in self._refused}
+            try:
+                return protocol.read_reply(await self._post(body), body, self._settings.stop)
+            except ParameterRefused as error:
+                if error.parameter == "max_completion_tokens":  # Never ask with no limit at all.
+                    raise ServerError(f"The server refuses the token limit. {error}") from None
+                if error.parameter not in self._refused:
+                    self._refused.add(error.parameter)
+                    renamed = error.parameter == "max_tokens"
+                    change = "sent as max_completion_tokens" if renamed else "left out"
+                    _log.warning("The server refuses %s, so it is %s.", error.parameter, change)
+        raise ServerError(self._stop_cause)
+
+    async def _post(self, body: dict[str, Any]) -> httpx.Response:
+        idle = self._idle_clients
+        client = idle.pop() if idle else httpx.AsyncClient(**self._options)
+        try:
+            response = await client.post(self._settings.path, json=body)
+        except httpx.RequestError as error:
+            cause = f"{type(error).__name__}: {error}"
+            never_connected = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+            if isinstance(error, never_connected) and not self._has_answered:
+                raise ServerError(f"The server {self._url} cannot be reached. {cause}") from None
+            raise PassingError(cause) from None
+        finally:
+            idle.append(client)
+        self._has_answered = True
+        return response
+
+    async def _sleep(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._stopped.wait(), seconds)
+
+    def _announce_wait(self, state: tenacity.RetryCallState) -> None:
+        if state.attempt_number == ATTEMPTS // 2 and state.outcome:
+            _log.warning("Still retrying: %s", self._safe_message(str(state.outcome.exception())))
+
+    def _stop(self, cause: str) -> ServerError:
+        if not self._stopped.is_set():
+            self._stop_cause = self._safe_message(cause)
+            self._stopped.set()
+        return ServerError(self._stop_cause)
+
+    def _redact(self, text: str) -> str:
+        """Some servers repeat the key, most often in the error that rejects it."""
+        if self._key and len(self._key) >= _SHORTEST_SECRET:
+            return text.replace(self._key, "[key]")
+        return text
+
+    def _safe_message(self, message: str) -> str:
+        return self._redact(message)[:_LONGEST_MESSAGE]
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    if isinstance(error, PassingError) and error.retry_after is not None:
+        jitter = tenacity.wait_random(0, FIRST_WAIT / 4)(state)
+        return min(error.retry_after + jitter, LONGEST_WAIT)
+    return tenacity.wait_random_exponential(FIRST_WAIT, LONGEST_WAIT, min=FIRST_WAIT / 2)(state)

@@ -1,0 +1,1 @@
+"""Flax networks, and the loading of their pretrained weights."""

@@ -1,0 +1,73 @@
+"""The BERT encoder (Devlin et al., 2019), on rows that may hold several texts end to end."""
+
+import dataclasses
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+
+@dataclasses.dataclass(frozen=True)
+class BertConfig:
+    layers: int
+    heads: int
+    width: int
+    mlp_size: int
+    vocabulary_size: int
+    context_size: int
+    epsilon: float
+
+
+def _norm(config: BertConfig, name: str) -> nn.Module:
+    return nn.LayerNorm(config.epsilon, use_fast_variance=False, name=name)
+
+
+class Layer(nn.Module):
+    config: BertConfig
+
+    @nn.compact
+    def __call__(self, x: jax.Array, context: jax.Array, visible: jax.Array) -> jax.Array:
+        """Updates the states `x`, each of which reads the states of `context` visible to it."""
+        config = self.config
+
+        def project(name: str, source: jax.Array) -> jax.Array:
+            heads = nn.Dense(config.width, name=name)(source)
+            return heads.reshape(*source.shape[:2], config.heads, -1).swapaxes(1, 2)
+
+        queries, keys = project("query", x), project("key", context)
+        scores = jnp.einsum("bhqd,bhkd->bhqk", queries * queries.shape[-1] ** -0.5, keys)
+        weights = nn.softmax(jnp.where(visible[:, None], scores, -jnp.inf))
+        read = (weights @ project("value", context)).swapaxes(1, 2).reshape(x.shape)
+        x = _norm(config, "attention_norm")(x + nn.Dense(config.width, name="output")(read))
+        hidden = nn.gelu(nn.Dense(config.mlp_size, name="up")(x), approximate=False)
+        return _norm(config, "mlp_norm")(x + nn.Dense(config.width, name="down")(hidden))
+
+
+class Bert(nn.Module):
+    config: BertConfig
+
+    @nn.compact
+    def __call__(
+        self,
+        tokens: jax.Array,
+        positions: jax.Array,
+        segments: jax.Array,
+        wanted: jax.Array | None = None,
+    ) -> jax.Array:
+        """The last layer's states, [rows, length, width].
+
+        The inputs are [rows, length]. A token sees only those with its own number in `segments`.
+        With `wanted`, [rows, n], the last layer is computed at those places alone.
+        """
+        config = self.config
+        x = nn.Embed(config.vocabulary_size, config.width, name="words")(tokens)
+        x += nn.Embed(config.context_size, config.width, name="positions")(positions)
+        x += self.param("token_type", nn.initializers.zeros, (config.width,))
+        x = _norm(config, "embedding_norm")(x)
+        visible = segments[:, :, None] == segments[:, None, :]
+        for index in range(config.layers):
+            context = x
+            if index == config.layers - 1 and wanted is not None:
+                x, visible = (jnp.take_along_axis(a, wanted[..., None], 1) for a in (x, visible))
+            x = Layer(config, name=f"layer_{index}")(x, context, visible)
+        return x

@@ -1,0 +1,127 @@
+"""The Llama architecture (Touvron et al., 2023), for generation.
+
+Activations are [features, tokens]. With a few dozen tokens a step, a processor computes
+`weights @ x` about twice as fast as `x @ weights`, which first repacks the weights.
+"""
+
+import dataclasses
+import functools
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from tabmath.networks import paged_attention
+from tabmath.networks.paged_attention import LayerCache, Layout
+
+Params = dict[str, Any]
+Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for the two halves of a head.
+
+
+@dataclasses.dataclass(frozen=True)
+class LlamaConfig:
+    layers: int
+    heads: int
+    kv_heads: int
+    head_size: int
+    mlp_size: int
+    vocabulary_size: int
+    context_size: int
+    rope_theta: float
+    epsilon: float
+
+
+class Projection(nn.Module):
+    features: int
+
+    @nn.compact
+    def __call__(self, x: jax.Array) -> jax.Array:
+        initializer = nn.initializers.lecun_normal(in_axis=1, out_axis=0)
+        return self.param("weight", initializer, (self.features, len(x))) @ x
+
+
+def _norm(config: LlamaConfig, name: str) -> nn.Module:
+    return nn.RMSNorm(config.epsilon, reduction_axes=0, feature_axes=0, name=name)
+
+
+def _rotate(x: jax.Array, rotation: Rotation) -> jax.Array:
+    """Rotary position embedding of [tokens, heads, head_size]."""
+    cos, sin = rotation
+    halves = x.reshape(*x.shape[:2], 2, -1)
+    return (halves * cos + halves[:, :, ::-1] * sin).reshape(x.shape)
+
+
+class Layer(nn.Module):
+    config: LlamaConfig
+
+    @nn.compact
+    def __call__(
+        self, x: jax.Array, rotation: Rotation, cache: LayerCache, layout: Layout
+    ) -> tuple[jax.Array, LayerCache]:
+        config = self.config
+        width, tokens = x.shape
+        ends = (config.heads, config.heads + config.kv_heads)
+        qkv = Projection((ends[1] + config.kv_heads) * config.head_size, name="qkv")
+        heads = qkv(_norm(config, "attention_norm")(x)).T.reshape(tokens, -1, config.head_size)
+        queries, keys, values = jnp.split(heads, ends, axis=1)
+        cache = paged_attention.store(cache, _rotate(keys, rotation), values, layout)
+        read = paged_attention.attend(_rotate(queries, rotation), cache, layout)
+        # The barrier keeps XLA from folding the transpose into a slower matrix product.
+        read = jax.lax.optimization_barrier(read.reshape(tokens, -1).T)
+        x += Projection(width, name="output")(read)
+
+        gate_up = Projection(2 * config.mlp_size, name="gate_up")(_norm(config, "mlp_norm")(x))
+        gate, up = jnp.split(gate_up, 2)
+        return x + Projection(width, name="down")(nn.silu(gate) * up), cache
+
+
+class Head(nn.Module):
+    config: LlamaConfig
+
+    @nn.compact
+    def __call__(self, x: jax.Array) -> jax.Array:
+        normed = _norm(self.config, "norm")(x)
+        return Projection(self.config.vocabulary_size, name="unembedding")(normed)
+
+
+def empty_cache(config: LlamaConfig, pages: int) -> list[LayerCache]:
+    shape = (pages, config.kv_heads, paged_attention.PAGE_SIZE, config.head_size)
+    return [LayerCache(jnp.zeros(shape), jnp.zeros(shape)) for _ in range(config.layers)]
+
+
+def forward(
+    config: LlamaConfig, params: Params, cache: list[LayerCache], tokens: jax.Array, layout: Layout
+) -> tuple[jax.Array, list[LayerCache]]:
+    """The last hidden states, [features, tokens], and the new cache. Consumes the old cache.
+
+    One layer is compiled and then called for each set of weights. That compiles many times faster
+    than the whole stack, and a scan would copy every layer's weights on every step.
+    """
+    x, rotation = _embed(config, params["embedding"], tokens, layout.positions)
+    new_cache = []
+    for layer_params, layer_cache in zip(params["layers"], cache, strict=True):
+        x, layer_cache = _apply_layer(config, layer_params, x, rotation, layer_cache, layout)
+        new_cache.append(layer_cache)
+    return x, new_cache
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def predict(config: LlamaConfig, params: Params, x: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """From `params["head"]`: the logits, [vocabulary, tokens], and the likeliest next tokens."""
+    logits: Any = Head(config).apply({"params": params}, x)
+    return logits, logits.argmax(0)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _embed(
+    config: LlamaConfig, embedding: jax.Array, tokens: jax.Array, positions: jax.Array
+) -> tuple[jax.Array, Rotation]:
+    half = config.head_size // 2
+    angles = positions[:, None, None, None] / config.rope_theta ** (jnp.arange(half) / half)
+    return embedding[tokens].T, (jnp.cos(angles), jnp.sin(angles) * jnp.array([[-1], [1]]))
+
+
+@functools.partial(jax.jit, static_argnums=0, donate_argnums=4)
+def _apply_layer(config: LlamaConfig, params: Params, *inputs: Any) -> Any:
+    return Layer(config).apply({"params": params}, *inputs)

@@ -1,0 +1,93 @@
+"""A pretrained model's files, found by hub name or folder."""
+
+import functools
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 that many weights are stored in)
+import numpy as np
+import safetensors.numpy
+from huggingface_hub.errors import HFValidationError
+
+_SMALL_FILES = [
+    "config.json",
+    "generation_config.json",
+    "tokenizer*",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+    "vocab.*",
+    "merges.txt",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+]
+_WEIGHT_FILES = "model*.safetensors"
+
+
+class Pretrained:
+    """Finds the configuration at once, so a wrong name fails early; weights come when asked for."""
+
+    def __init__(self, name: str, model_type: str) -> None:
+        self.name = name
+        self._is_local = Path(name).expanduser().is_dir()
+        self.folder = Path(name).expanduser() if self._is_local else self._download(_SMALL_FILES)
+        self.location = str(self.folder.absolute()) if self._is_local else name
+        self.config = self.read_json("config.json")
+        if not self.config:
+            raise ValueError(f"The model {name!r} has no config.json.")
+        self.require(model_type=model_type)
+
+    def require(self, **settings: Any) -> None:
+        """Refuses a variant of the architecture that our network would compute wrongly."""
+        for setting, supported in settings.items():
+            if (found := self.config.get(setting, supported)) != supported:
+                raise ValueError(
+                    f"The model {self.name!r} has {setting} = {found!r}, "
+                    f"and only {supported!r} is supported here."
+                )
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        """The contents of one of the model's JSON files, or {} if it has none of that name."""
+        path = self.folder / file
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    @functools.cached_property
+    def revision(self) -> str:
+        """Changes whenever the model does: its hub commit, or a digest of a folder's files."""
+        if not self._is_local:
+            return self.folder.name
+        digest = hashlib.sha256()
+        for pattern in [*_SMALL_FILES, _WEIGHT_FILES]:
+            for path in sorted(self.folder.glob(pattern)):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    @functools.cached_property
+    def tokenizer(self) -> Any:
+        import transformers  # Takes seconds, which a run served from the cache never needs.
+
+        return transformers.AutoTokenizer.from_pretrained(self.folder)
+
+    def weights(self) -> dict[str, np.ndarray]:
+        """Every tensor under its PyTorch name, in the type that it is stored in."""
+        folder = self.folder if self._is_local else self._download([_WEIGHT_FILES], self.revision)
+        paths = sorted(folder.glob(_WEIGHT_FILES))
+        if not paths:
+            raise ValueError(f"The model {self.name!r} has no weights in safetensors format.")
+        return {k: v for path in paths for k, v in safetensors.numpy.load_file(path).items()}
+
+    def _download(self, patterns: list[str], revision: str | None = None) -> Path:
+        try:
+            return Path(
+                huggingface_hub.snapshot_download(
+                    self.name, revision=revision, allow_patterns=patterns
+                )
+            )
+        except (OSError, HFValidationError) as error:
+            raise ValueError(
+                f"The model {self.name!r} is not a folder, and could not be fetched from the "
+                f"Hugging Face hub: {str(error).strip().splitlines()[0]}"
+            ) from error

@@ -1,0 +1,109 @@
+"""One vector for each text, from a frozen BERT-family model."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from tqdm.auto import tqdm
+
+from tabmath.networks import bert_weights
+from tabmath.networks.bert import Bert, BertConfig
+from tabmath.networks.pretrained import Pretrained
+
+_ROW_LENGTH = 256
+_BATCH_TOKENS = 512
+_TEXTS_PER_ROW = 8
+
+
+class TextEncoder:
+    """BERT's [CLS] state or, for a sentence encoder that asks for it, its unit-length mean state.
+
+    A text is cut to the model's limit, which is 512 tokens for BERT and 256 for MiniLM.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.model = Pretrained(name, "bert")
+        self.config = bert_weights.read_config(self.model)
+        pooling = self.model.read_json("1_Pooling/config.json")
+        self._mean_pooled = bool(
+            pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean"
+        )
+        self._max_length = self.model.read_json("sentence_bert_config.json").get(
+            "max_seq_length", self.config.context_size
+        )
+
+    @functools.cached_property
+    def _params(self) -> dict[str, Any]:
+        return bert_weights.read_params(self.model)
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        """Returns [texts, width]."""
+        vectors = np.zeros((len(texts), self.config.width), np.float32)
+        if not texts:
+            return vectors
+        tokenized = self.model.tokenizer(list(texts), truncation=True, max_length=self._max_length)
+        token_lists = tokenized["input_ids"]
+        with tqdm(total=len(texts), desc="Encoding", unit="text", delay=2, leave=False) as progress:
+            for rows, shape in _batches([len(tokens) for tokens in token_lists]):
+                inputs = _lay_out([[token_lists[text] for text in row] for row in rows], shape)
+                pooled = np.asarray(_encode(self.config, self._mean_pooled, self._params, *inputs))
+                for row, row_vectors in zip(rows, pooled, strict=False):
+                    vectors[row] = row_vectors[: len(row)]
+                    progress.update(len(row))
+        return vectors
+
+
+def _batches(lengths: list[int]) -> Iterator[tuple[list[list[int]], tuple[int, int]]]:
+    """Packs texts into rows with little padding: each row takes the longest texts that fit."""
+    by_length: list[list[int]] = [[] for _ in range(max(lengths) + 1)]
+    for text, length in enumerate(lengths):
+        by_length[length].append(text)
+
+    def take_longest(room: int) -> int | None:
+        fitting = next(filter(None, by_length[room::-1]), None)
+        return fitting.pop() if fitting else None
+
+    while any(by_length):
+        longest = max(length for length, texts in enumerate(by_length) if texts)
+        row_length = -(-longest // _ROW_LENGTH) * _ROW_LENGTH
+        rows: list[list[int]] = [[] for _ in range(max(_BATCH_TOKENS // row_length, 1))]
+        for row in rows:
+            room = row_length
+            while len(row) < _TEXTS_PER_ROW and (taken := take_longest(room)) is not None:
+                row.append(taken)
+                room -= lengths[taken]
+        rows = [row for row in rows if row]
+        yield rows, (len(rows), row_length)
+
+
+def _lay_out(rows: list[list[list[int]]], shape: tuple[int, int]) -> np.ndarray:
+    """Tokens, positions and segments. Padding is segment 0, and the texts count from 1."""
+    tokens, positions, segments = inputs = np.zeros((3, *shape), np.int32)
+    for index, row in enumerate(rows):
+        start = 0
+        for segment, text in enumerate(row, 1):
+            place = index, slice(start, start + len(text))
+            tokens[place], positions[place], segments[place] = text, range(len(text)), segment
+            start += len(text)
+    return inputs
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _encode(
+    config: BertConfig,
+    mean_pooled: bool,
+    params: dict[str, Any],
+    tokens: jax.Array,
+    positions: jax.Array,
+    segments: jax.Array,
+) -> Any:
+    """Returns [rows, _TEXTS_PER_ROW, width]."""
+    members = segments[:, None, :] == jnp.arange(1, _TEXTS_PER_ROW + 1)[:, None]
+    bert = Bert(config).bind({"params": params})
+    if not mean_pooled:
+        return bert(tokens, positions, segments, wanted=members.argmax(-1))
+    sums = members.astype(jnp.float32) @ bert(tokens, positions, segments)
+    return sums / jnp.maximum(jnp.linalg.norm(sums, axis=-1, keepdims=True), 1e-12)

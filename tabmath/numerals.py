@@ -1,0 +1,142 @@
+"""Numbers as people and language models write them, read as exact fractions."""
+
+import math
+import re
+import unicodedata
+from fractions import Fraction
+from typing import NamedTuple
+
+_SMALL_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
+    "nineteen",
+)
+_TENS_WORDS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORD_VALUES = {word: value for value, word in enumerate(_SMALL_WORDS)} | {
+    word: 10 * tens for tens, word in enumerate(_TENS_WORDS, 2)
+}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_WORD = "|".join([*_WORD_VALUES, *_SCALES])
+_WORDS = re.compile(
+    rf"\b(?P<sign>(negative|minus) )?({'|'.join(_WORD_VALUES)})"
+    rf"((?:[ -]|(?<=hundred) and |(?<=thousand) and )({_WORD})){{0,12}}\b",
+    re.IGNORECASE,
+)
+
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,20}(?!\d)|\d{1,60})"
+_DECIMAL = rf"(?:{_DIGITS}(?:\.\d{{1,60}})?|\.\d{{1,60}})"
+_NUMBER = re.compile(
+    rf"""
+    (?<![\d.])(?<!\d:)(?<![a-z^_](?=\d))   # not inside a number, a time of day or a name like x1
+    (?P<sign>(?<![\w)%])(?:-[$€£¥]?|[$€£¥]-|negative\ [$€£¥]?))?[$€£¥]?
+    (?:(?P<whole>{_DIGITS})\ (?:and\ )?(?=\d{{1,9}}/\d))?
+    (?P<top>{_DECIMAL})
+    (?:\ ?/\ ?(?P<bottom>-?{_DECIMAL}))?
+    (?:e(?P<exponent>[-+]?\d\d?))?
+    (?![:.]?\d)
+    (?:\ (?P<scale>thousand|million|billion)\b)?
+    (?P<percent>\ ?%|\ percent\b)?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"[−–]", "-"),
+        (r"—", " — "),
+        (r"⁄", "/"),
+        (r"[‘’]", "'"),
+        (r"\{,\}|,\\!", ","),
+        (r"(?<=\d)\\,(?=\d{3})", ","),
+        (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r"\1"),
+        (r"\\[()\[\]]|\\[,;! ]|\\(?:left|right)\b", " "),
+        (r"\\([$%])", r"\1"),
+        (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
+        (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2"),
+        (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
+        (r"\\(?:times|cdot)", "×"),
+        (r"\\div", "÷"),
+        (r"\\approx|≈", "="),
+        (r"\$\$", "$"),
+        (r"[ \t]+", " "),
+    ]
+]
+
+
+class Number(NamedTuple):
+    value: Fraction
+    start: int
+    end: int
+    # What the digits alone say: 25 in "25%" and 3 in "3 million". A question may supply the unit.
+    bare_value: Fraction
+
+    def matches(self, other: "Number") -> bool:
+        """Whether they agree to three decimals, which is the paper's rule."""
+        pairs = [(self.value, other.value)]
+        if self.value == self.bare_value or other.value == other.bare_value:
+            pairs.append((self.bare_value, other.bare_value))
+        return any(thousandths(ours) == thousandths(theirs) for ours, theirs in pairs)
+
+
+def plain_text(text: str) -> str:
+    """Rewrites LaTeX and typographic forms of numbers, such as ¼ and −, in plain characters."""
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
+    text = re.sub(r"(?<![⁰¹²³⁴-⁹])(?=[⁰¹²³⁴-⁹])", "^", text)
+    text = re.sub(r"(?<=\d)[\u2009\u202f](?=\d{3}\b)", ",", text)
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def find_numbers(text: str) -> list[Number]:
+    """The numbers written in digits in plain text. Times of day are not numbers."""
+    numbers = []
+    for match in _NUMBER.finditer(text):
+        whole, top, bottom = (
+            Fraction((match[part] or default).replace(",", ""))
+            for part, default in (("whole", "0"), ("top", ""), ("bottom", "1"))
+        )
+        if bottom:
+            bare = (whole + top / bottom) * Fraction(10) ** int(match["exponent"] or 0)
+            bare = -bare if match["sign"] else bare
+            value = bare * _SCALES.get((match["scale"] or "").lower(), 1)
+            numbers.append(Number(value / 100 if match["percent"] else value, *match.span(), bare))
+    return numbers
+
+
+def find_number_words(text: str) -> list[Number]:
+    """The whole numbers written in English words."""
+    numbers = []
+    for match in _WORDS.finditer(text):
+        total = group = 0
+        for word in re.split(r"[ -]", match[0].lower()):
+            if word == "hundred":
+                group *= 100
+            elif word in _SCALES:
+                total, group = total + group * _SCALES[word], 0
+            else:
+                group += _WORD_VALUES.get(word, 0)
+        value = Fraction(total + group) * (-1 if match["sign"] else 1)
+        numbers.append(Number(value, *match.span(), value))
+    return numbers
+
+
+def parse_number(text: str) -> Number | None:
+    """The number, if the text is one number in digits and nothing else."""
+    text = plain_text(text).strip().removeprefix("+").removesuffix(".").removesuffix("$")
+    numbers = find_numbers(text)
+    return numbers[0] if numbers and (numbers[0].start, numbers[0].end) == (0, len(text)) else None
+
+
+def thousandths(value: Fraction) -> int:
+    """Rounds halves away from zero, as schools do."""
+    return math.floor(abs(value) * 1000 + Fraction(1, 2)) * (-1 if value < 0 else 1)
+
+
+def format_number(value: Fraction) -> str:
+    """To three decimals, without separators or trailing zeros."""
+    rounded = thousandths(value)
+    whole, decimals = divmod(abs(rounded), 1000)
+    return f"{'-' if rounded < 0 else ''}{whole}.{decimals:03}".rstrip("0").removesuffix(".")

@@ -1,0 +1,88 @@
+"""Which option of a multiple-choice problem a piece of a reply picks."""
+
+import re
+from collections.abc import Sequence
+
+from tabmath import numerals
+from tabmath.problems import OPTION_LETTERS
+
+_LETTER = re.compile(
+    r"\(([A-Za-z])\)"
+    r"|\b(?i:option|choice|letter) ([A-Z])\b"
+    r"|\A\W{0,3}([A-Za-z])(?:\W*\Z|[.):,] | (?=because|since|as |or |and [A-Z]\b|[-(]))"
+    r"|\b(?:or|and) ([A-Z])\W*\Z"
+)
+_REJECTS_WHAT_FOLLOWS = re.compile(
+    r"(?:\b(?:not|never|than|neither|nor|whether|if|unlike|instead of|compared (?:to|with)"
+    r"|rul(?:es?|ed|ing) out|eliminate[ds]?|rejecte?d?)|n't|\bcannot|\bno)"
+    r"(?: (?:be|a|an|the|in|on|at|for|option))* ?\Z"
+)
+_REJECTS_WHAT_PRECEDES = re.compile(r" (?:is|would be) (?:wrong|incorrect|not (?:right|correct))")
+_REASON = re.compile(r"\b(?:because|since|while|whereas|although)\b", re.IGNORECASE)
+
+
+def canonical(text: str) -> str:
+    """Lower case, with one spelling for each time of day and for words such as "non-linear"."""
+    text = numerals.plain_text(text).lower()
+    text = re.sub(r"(?<![\d:])0?(\d\d?)(?::(\d\d))? ?([ap])\.? ?m\b\.?", _clock_time, text)
+    return re.sub(r"\bnon[- ]", "non", text).strip(" \n.\"'")
+
+
+def _clock_time(time: re.Match[str]) -> str:
+    return f"{time[1]}:{time[2] or '00'} {time[3]}m"
+
+
+def picked(text: str, choices: Sequence[str]) -> set[int]:
+    """The places of the options that the text names, by wording or letter, and does not reject.
+
+    A letter with no option gives a place past the end.
+    """
+    exact = {index for index, choice in enumerate(choices) if canonical(choice) == canonical(text)}
+    if exact:
+        return exact
+    # In "Ana, because Ben has fewer" and "Since Ben has fewer, Ana", the reason does not pick.
+    claim, *reason = _REASON.split(text, maxsplit=1)
+    if reason and not claim.strip():
+        claim = reason[0].rpartition(", ")[2]
+    return _by_letter(claim, choices) | _by_wording(canonical(claim), choices)
+
+
+def _by_letter(text: str, choices: Sequence[str]) -> set[int]:
+    places = set()
+    for match in _LETTER.finditer(text):
+        letter = "".join(filter(None, match.groups())).upper()
+        is_wording = any(canonical(match[0]) in canonical(c) for c in choices if len(match[0]) > 3)
+        if not is_wording and not _is_rejected(text.lower(), *match.span()):
+            places.add(OPTION_LETTERS.index(letter))
+    return places
+
+
+def _by_wording(text: str, choices: Sequence[str]) -> set[int]:
+    places: set[int] = set()
+    taken: list[tuple[int, int]] = []
+    # Longest first, so that "1 hour" is not also found inside "1 hour and 15 minutes".
+    for index in sorted(range(len(choices)), key=lambda index: -len(choices[index])):
+        for start, end in _occurrences(text, canonical(choices[index])):
+            if not any(left <= start and end <= right for left, right in taken):
+                taken.append((start, end))
+                if not _is_rejected(text, start, end):
+                    places.add(index)
+    return places
+
+
+def _occurrences(text: str, choice: str) -> list[tuple[int, int]]:
+    if number := numerals.parse_number(choice):
+        return [(n.start, n.end) for n in numerals.find_numbers(text) if n.matches(number)]
+    pattern = rf"(?<!\w)(?<!\d[:.,]){re.escape(choice)}(?!\w|[:.,]\d)"
+    if choice[:1].isdigit():  # "2 hours and 45 minutes" is neither "2 hours" nor "45 minutes".
+        pattern = rf"(?<!hour and )(?<!hours and ){pattern}(?! (?:and )?\d+ minute)"
+    elif choice in ("no", "none"):  # "There is no way to tell" does not answer no.
+        pattern += r"(?! (?!(?:he|she|it|they|there|or|and)\b)\w)"
+    elif len(choice) < 2:  # Nor does the article "a" pick an option of that name.
+        pattern += r"(?! \w)"
+    return [match.span() for match in re.finditer(pattern, text)] if choice else []
+
+
+def _is_rejected(text: str, start: int, end: int) -> bool:
+    before = re.sub(r"\([a-z]\) \Z", "", text[max(start - 40, 0) : start])
+    return bool(_REJECTS_WHAT_FOLLOWS.search(before) or _REJECTS_WHAT_PRECEDES.match(text, end))

@@ -1,0 +1,90 @@
+"""A math word problem, and its table."""
+
+import dataclasses
+import string
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tabmath import tables
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+OPTION_LETTERS = string.ascii_uppercase
+
+
+@dataclasses.dataclass(frozen=True)
+class Problem:
+    """A question, with whatever else is known about it. The field names are TabMWP's."""
+
+    question: str
+    answer: str | None = None
+    table: str | None = None
+    table_title: str | None = None
+    choices: Sequence[str] | None = None
+    unit: str | None = None
+    solution: str | None = None
+    ques_type: str | None = None
+    ans_type: str | None = None
+    grade: int | None = None
+    table_for_pd: Mapping[str, Sequence[str]] | None = dataclasses.field(default=None, hash=False)
+    pid: str | None = None
+    image_path: str | None = dataclasses.field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.question, str) or not self.question.strip():
+            raise ValueError(f"A problem's question must be some text, not {self.question!r}.")
+        if type(self.answer) in (int, float):
+            object.__setattr__(self, "answer", str(self.answer))
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if field.type == str | None and not isinstance(value, str | None):
+                raise ValueError(f"A problem's {field.name} must be text, not {value!r}.")
+        if not isinstance(self.grade, int | None):
+            raise ValueError(f"A problem's grade must be a whole number, not {self.grade!r}.")
+        if self.choices is not None:
+            if not isinstance(self.choices, list | tuple) or len(self.choices) > len(
+                OPTION_LETTERS
+            ):
+                raise ValueError(
+                    f"A problem's choices must be a list of at most {len(OPTION_LETTERS)} texts, "
+                    f"not {self.choices!r}."
+                )
+            object.__setattr__(self, "choices", tuple(map(str, self.choices)) or None)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Problem":
+        """From a dictionary in TabMWP's layout. Keys that are not fields are passed over."""
+        fields: dict[str, Any] = {f.name: record.get(f.name) for f in dataclasses.fields(cls)}
+        return cls(**fields)
+
+    def to_record(self) -> dict[str, Any]:
+        """The fields that say what the problem is, which leaves out where its image lies."""
+        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.compare}
+
+    @property
+    def name(self) -> str:
+        """How messages refer to it."""
+        return f"Problem {self.pid or repr(self.question[:60])}"
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The table's cells, header included."""
+        return tables.to_rows(self.table or "")
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """The table by column, as `pandas.DataFrame` takes it."""
+        if self.table_for_pd:
+            return {name: list(cells) for name, cells in self.table_for_pd.items()}
+        return tables.to_columns(self.rows)
+
+    def image(self) -> "Image":
+        """The data set's own picture of the table where there is one, or else a drawing."""
+        from PIL import Image
+
+        if self.image_path:
+            return Image.open(self.image_path)
+        if not self.rows:
+            raise ValueError("This problem has no table to draw.")
+        return tables.draw(self.rows, self.table_title)

@@ -1,0 +1,39 @@
+"""The frozen features that the policy sees."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tabmath import caches
+from tabmath.networks.text_encoder import TextEncoder
+from tabmath.problems import Problem
+from tabmath.promptpg import prompts
+
+
+class Encoder:
+    """Encodes problems as a prompt's last block. With a `cache_dir`, each text only once, ever."""
+
+    def __init__(self, model_config: str, cache_dir: str | Path | None = None) -> None:
+        self._encode = TextEncoder(model_config)
+        self._cache_path = Path(cache_dir).expanduser() / "features.sqlite" if cache_dir else None
+        self.model = self._encode.model
+
+    def __call__(self, problems: Sequence[Problem], prompt_format: str) -> np.ndarray:
+        """Returns [problems, features]."""
+        texts = [prompts.problem_block(problem, prompt_format) for problem in problems]
+        distinct = list(dict.fromkeys(texts))
+        vectors = self._through_cache(distinct) if self._cache_path else self._encode(distinct)
+        places = {text: place for place, text in enumerate(distinct)}
+        return vectors[[places[text] for text in texts]]
+
+    def _through_cache(self, texts: list[str]) -> np.ndarray:
+        assert self._cache_path
+        keys = {text: caches.digest([self.model.revision, text]) for text in texts}
+        with contextlib.closing(caches.Cache(self._cache_path)) as cache:
+            new = [text for text in texts if cache.get(keys[text]) is None]
+            encoded = zip(new, self._encode(new), strict=True)
+            cache.add({keys[text]: vector.tobytes() for text, vector in encoded})
+            stored = b"".join(cache.get(key) or b"" for key in keys.values())
+        return np.frombuffer(stored, np.float32).reshape(len(texts), self._encode.config.width)

@@ -1,0 +1,82 @@
+"""The paper's twelve prompt formats.
+
+A format names the input parts and then the output parts: T table, Q question, S solution, A answer.
+"""
+
+from collections.abc import Sequence
+
+from tabmath.problems import OPTION_LETTERS, Problem
+
+FORMATS = (
+    *("T-A", "Q-A", "Q-AS", "Q-SA", "TQ-A", "TQ-AS"),
+    *("TQ-SA", "QT-A", "QT-AS", "QT-SA", "QTS-A", "TQS-A"),
+)
+
+
+def build_prompt(
+    examples: Sequence[Problem], problem: Problem, prompt_format: str = "TQ-SA"
+) -> str:
+    """The worked examples in the order given, then the problem with a bare "Answer:"."""
+    blocks = [example_block(example, prompt_format) for example in examples]
+    return "\n\n".join([*blocks, problem_block(problem, prompt_format)])
+
+
+def problem_block(problem: Problem, prompt_format: str = "TQ-SA") -> str:
+    inputs, _ = _parts(prompt_format)
+    lines = [_input_line(part, problem) for part in inputs]
+    return _tidy("\n".join([*filter(None, lines), "Answer:"]))
+
+
+def example_block(example: Problem, prompt_format: str = "TQ-SA") -> str:
+    _, outputs = _parts(prompt_format)
+    if example.answer is None:
+        raise ValueError(f"{example.name} has no answer, so it cannot be an example.")
+    output = f"The answer is {example.answer}."
+    if outputs == "AS":
+        output = f"{output} BECAUSE: {_solution(example)}"
+    elif outputs == "SA":
+        output = f"{_solution(example)} {output}"
+    return f"{problem_block(example, prompt_format)} {_tidy(output)}"
+
+
+def shows_gold_solution(prompt_format: str) -> bool:
+    """Whether the model sees the problem's own solution, which makes accuracy an upper bound."""
+    return "S" in _parts(prompt_format)[0]
+
+
+def _parts(prompt_format: str) -> list[str]:
+    if prompt_format not in FORMATS:
+        raise ValueError(
+            f"Unknown prompt format {prompt_format!r}; use one of {', '.join(FORMATS)}."
+        )
+    return prompt_format.split("-")
+
+
+def _input_line(part: str, problem: Problem) -> str | None:
+    if part == "S":
+        return f"Solution: {_solution(problem)}"
+    if part == "T":
+        title = f"[TITLE]: {problem.table_title}\n" if problem.table_title else ""
+        return f"Table: {title}{problem.table}" if problem.table else None
+    line = f"Question: {problem.question}"
+    if problem.unit:
+        line += f" (Unit: {problem.unit})"
+    if problem.choices:
+        options = zip(OPTION_LETTERS, problem.choices, strict=False)
+        line += "\nOptions: " + " ".join(f"({letter}) {choice}" for letter, choice in options)
+    return line
+
+
+def _solution(problem: Problem) -> str:
+    """On one line, since a real line break is what stops a model that continues text."""
+    if not problem.solution:
+        raise ValueError(
+            f"{problem.name} has no worked solution, which this prompt format shows. "
+            "Use problems that have solutions, or a format without S, such as TQ-A."
+        )
+    return problem.solution.replace("\n", "\\n")
+
+
+def _tidy(text: str) -> str:
+    """Halves runs of spaces, as the prompts behind the published figures did."""
+    return text.replace("  ", " ").strip()

@@ -1,0 +1,1 @@
+"""Result files, accuracy tables and the HTML report."""

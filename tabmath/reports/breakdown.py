@@ -1,0 +1,57 @@
+"""Accuracy by question type, answer type and grade, as in the PromptPG paper."""
+
+import math
+from collections.abc import Container, Mapping
+
+from tabmath.reports.results import Row
+
+GROUPS: dict[str, tuple[str, Container[object]]] = {
+    "FREE": ("ques_type", ["free_text"]),
+    "MC": ("ques_type", ["multi_choice"]),
+    "INT": ("ans_type", ["integer_number"]),
+    "DEC": ("ans_type", ["decimal_number"]),
+    "EXTR": ("ans_type", ["extractive_text"]),
+    "BOOL": ("ans_type", ["boolean_text"]),
+    "OTH": ("ans_type", ["other_text"]),
+    "1-6": ("grade", range(1, 7)),
+    "7-8": ("grade", range(7, 9)),
+}
+_Z_95 = 1.959964
+
+Runs = Mapping[str, Mapping[str, Row]]  # Rows by problem id, by the name of the run.
+
+
+def accuracies(rows: Mapping[str, Row]) -> dict[str, float | None]:
+    """In percent; None for a group with no problems."""
+    verdicts = {
+        name: [row["true_false"] for row in rows.values() if row.get(field) in values]
+        for name, (field, values) in GROUPS.items()
+    }
+    verdicts["All"] = [row["true_false"] for row in rows.values()]
+    return {name: 100 * sum(v) / len(v) if v else None for name, v in verdicts.items()}
+
+
+def interval(correct: int, count: int) -> tuple[float, float]:
+    """Wilson's 95% interval, in percent."""
+    middle = correct + _Z_95**2 / 2
+    spread = _Z_95 * math.sqrt(correct * (count - correct) / count + _Z_95**2 / 4)
+    scale = 100 / (count + _Z_95**2)
+    return max((middle - spread) * scale, 0), min((middle + spread) * scale, 100)
+
+
+def table(runs: Runs) -> list[list[str]]:
+    """A header, then a line for each run."""
+    lines = [["", *GROUPS, "All", "95% interval", "Problems"]]
+    for name, rows in runs.items():
+        cells = ["-" if value is None else f"{value:.2f}" for value in accuracies(rows).values()]
+        low, high = interval(sum(row["true_false"] for row in rows.values()), len(rows))
+        lines.append([name, *cells, f"{low:.1f} to {high:.1f}", f"{len(rows):,}"])
+    return lines
+
+
+def as_text(lines: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for name, *cells in lines
+    )

@@ -1,0 +1,78 @@
+"""Result files, in the layout of the released PromptPG code."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tabmath import answers
+from tabmath.problems import Problem
+
+FORMAT_VERSION = 1
+Row = dict[str, Any]
+# With these in each row, a file can be judged and broken down again without its data set.
+PROBLEM_FIELDS = ("answer", "choices", "ques_type", "ans_type", "grade")
+
+
+def problem_fields(problem: Problem) -> Row:
+    return {name: getattr(problem, name) for name in PROBLEM_FIELDS}
+
+
+def verdict_fields(verdict: answers.Verdict, answer: str) -> Row:
+    return {
+        "answer_norm": answers.normalize(answer),
+        "prediction": verdict.prediction,
+        "prediction_norm": verdict.prediction and answers.normalize(verdict.prediction),
+        "true_false": verdict.correct,
+    }
+
+
+def summarize(rows: Mapping[str, Row], args: Mapping[str, Any], **extra: Any) -> dict[str, Any]:
+    """A whole file. `acc` is in percent."""
+    correct = sum(row["true_false"] for row in rows.values())
+    totals = {"acc": 100 * correct / len(rows), "correct": correct, "count": len(rows)}
+    return {"format": FORMAT_VERSION, **totals, **extra, "args": args, "results": rows}
+
+
+def read(path: Path) -> dict[str, Any]:
+    """One of our files or of the authors'."""
+    try:
+        contents = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is not valid JSON: {error}") from error
+    rows = contents.get("results") if isinstance(contents, dict) else None
+    if not (rows and isinstance(rows, dict)):
+        raise ValueError(f'{path} has no "results" object that maps problem ids to verdicts.')
+    if contents.get("format", FORMAT_VERSION) not in range(FORMAT_VERSION + 1):
+        raise ValueError(f"{path} was written by a newer release of tabmath.")
+    for pid, row in rows.items():
+        if not (isinstance(row, dict) and isinstance(row.get("true_false"), bool)):
+            raise ValueError(f'{path}, problem {pid}: "true_false" must be true or false.')
+        if not isinstance(row.get("output", ""), str):
+            raise ValueError(f'{path}, problem {pid}: "output" must be text.')
+    return contents
+
+
+def with_problems(rows: Mapping[str, Row], problems: Mapping[str, Problem]) -> dict[str, Row]:
+    """Adds what the authors' files leave out, and refuses rows that belong to other problems."""
+    if unknown := [pid for pid in rows if pid not in problems]:
+        raise ValueError(
+            f"{len(unknown):,} of its {len(rows):,} problems, such as {unknown[0]}, are not in "
+            "this split. Name the one that was scored with --dataset and --test_split."
+        )
+    for pid, row in rows.items():
+        answer = str(problems[pid].answer)
+        if answers.normalize(str(row.get("answer", answer))) != answers.normalize(answer):
+            raise ValueError(f"Problem {pid} has the answer {answer!r}, not {row['answer']!r}.")
+    return {pid: row | problem_fields(problems[pid]) for pid, row in rows.items()}
+
+
+def judged_again(rows: Mapping[str, Row]) -> dict[str, Row]:
+    """The rows with our scorer's verdicts in place of the recorded ones."""
+
+    def judge(row: Row) -> Row:
+        answer, cut_off = row["answer"], row.get("cut_off", False)
+        verdict = answers.judge(row["output"], answer, row["choices"], cut_off=cut_off)
+        return row | verdict_fields(verdict, answer) | {"recorded_true_false": row["true_false"]}
+
+    return {pid: judge(row) for pid, row in rows.items()}

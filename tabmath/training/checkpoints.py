@@ -1,0 +1,43 @@
+"""Arrays and their JSON metadata in one safetensors file, written whole or not at all."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from flax import serialization, traverse_util
+
+FORMAT_VERSION = 1
+
+
+def write_atomically(path: Path, contents: bytes) -> None:
+    """A kill or a full disk leaves the old file as it was."""
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.write(contents)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def save(path: Path, tree: Any, metadata: dict[str, Any]) -> None:
+    flat = traverse_util.flatten_dict(serialization.to_state_dict(tree), sep="/")
+    arrays = {name: np.asarray(array, order="C") for name, array in flat.items()}
+    header = {"tabmath": json.dumps({"format": FORMAT_VERSION, **metadata})}
+    write_atomically(path, safetensors.numpy.save(arrays, header))
+
+
+def load(path: Path, like: Any = None) -> tuple[Any, dict[str, Any]]:
+    """The tree, as nested dictionaries or in the structure of `like`, and the metadata."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata = json.loads((file.metadata() or {})["tabmath"])
+            tree = traverse_util.unflatten_dict(file.get_tensors(), sep="/")
+    except (safetensors.SafetensorError, KeyError) as error:
+        raise ValueError(f"{path} is damaged, or is not a tabmath checkpoint: {error}") from error
+    if metadata.pop("format") > FORMAT_VERSION:
+        raise ValueError(f"{path} was written by a newer release of tabmath.")
+    return tree if like is None else serialization.from_state_dict(like, tree), metadata
