@@ -1,7 +1,7 @@
 """Flags that mean the same in every command that has them."""
 
 import dataclasses
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from absl import flags
 
@@ -18,6 +18,10 @@ _OPERATIONAL = {
 
 class Flags(flags.FlagValues):
     """One command's flags."""
+
+    if TYPE_CHECKING:  # absl's own annotation allows no value at all.
+
+        def __setattr__(self, name: str, value: Any) -> Any: ...
 
     def add(self, name: str, kind: Any, default: Any, purpose: str, **limits: Any) -> None:
         """`kind` is a type, or the allowed texts."""

@@ -13,9 +13,9 @@ from tabmath.training.run_folder import RunFolder
 
 def load_split(values: Flags, flag: str) -> list[Problem]:
     """The problems of --train_split or --test_split."""
-    if values[flag].value is None:
-        values[flag].value = getattr(data.DATASETS[values.dataset], flag)
-    return data.load(values.dataset, values[flag].value, values.data_root, values.cache_dir)
+    split = getattr(values, flag) or getattr(data.DATASETS[values.dataset], flag)
+    setattr(values, flag, split)
+    return data.load(values.dataset, split, values.data_root, values.cache_dir)
 
 
 def load_test_problems(values: Flags) -> list[Problem]:

@@ -159,6 +159,8 @@ def _classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exc
     message = f"HTTP {status}: {error.get('message') or response.text}"
     if "insufficient_quota" in response.text:
         return ServerError(f"The account's quota has run out. {message}")
+    if status == 400 and re.search(r"\bAPI.key\b", message, re.IGNORECASE):  # Gemini's way.
+        status = 401
     if status in _FATAL_CAUSES:
         return ServerError(f"The server refused the call: {_FATAL_CAUSES[status]}. {message}")
     if status != 429 and _NO_ROOM.search(response.text):

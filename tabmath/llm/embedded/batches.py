@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
+import jax
 import numpy as np
 
 from tabmath.llm.embedded.drafts import draft
@@ -87,7 +88,7 @@ def _fill(waiting: Batch, shape: Shape) -> Batch:
     return batch
 
 
-def lay_out(batch: Batch, shape: Shape, max_pages: int) -> tuple[np.ndarray, Layout]:
+def lay_out(batch: Batch, shape: Shape, max_pages: int) -> tuple[jax.Array, Layout]:
     """The batch as the arrays that the network takes."""
     tokens, positions, pages, cells = np.zeros((4, shape.tokens), np.int32)
     positions[:] = -1
@@ -106,4 +107,5 @@ def lay_out(batch: Batch, shape: Shape, max_pages: int) -> tuple[np.ndarray, Lay
             cells[index] = span * shape.span_width + column
             span_tokens[span, column], span_ends[span] = index, position + 1
             index += 1
-    return tokens, Layout(positions, pages, cells, span_tokens, span_ends, span_pages)
+    layout = jax.device_put([positions, pages, cells, span_tokens, span_ends, span_pages])
+    return jax.device_put(tokens), Layout(*layout)

@@ -38,7 +38,7 @@ class Engine:
         """Runs the network once for these, oldest first, and returns those that it finished."""
         running = list(itertools.takewhile(self._admit, unfinished))
         batch, shape = batches.next_batch(running)
-        tokens, layout = jax.device_put(batches.lay_out(batch, shape, self._max_pages))
+        tokens, layout = batches.lay_out(batch, shape, self._max_pages)
         hidden, self._cache = llama.forward(self._config, self._params, self._cache, tokens, layout)
         if shape in batches.READING:
             for generation, fed in batch.items():

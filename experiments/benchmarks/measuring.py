@@ -1,0 +1,63 @@
+"""What the benchmarks share. Run them on a quiet machine."""
+
+import asyncio
+import contextlib
+import json
+import multiprocessing
+import re
+import shlex
+import socket
+import subprocess
+import time
+import zlib
+
+
+def seconds(function, *arguments):
+    start = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - start
+
+
+def process_seconds(command):
+    """Wall time of a whole process, given as a list or as one line."""
+    command = shlex.split(command) if isinstance(command, str) else command
+    return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def matmul_rate():
+    """FLOP/s of the best of several large float32 products in JAX."""
+    import jax.numpy as jnp
+
+    square = jnp.ones((2048, 2048))
+    best = min(seconds(lambda: (square @ square).block_until_ready()) for _ in range(20))
+    return 2 * 2048**3 / best
+
+
+@contextlib.contextmanager
+def simulated_server(delay):
+    """The address of a chat server in another process, which answers after `delay` seconds."""
+    with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
+        process = multiprocessing.get_context("spawn").Process(
+            target=_serve, args=(listener, delay)
+        )
+        process.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        finally:
+            process.terminate()
+
+
+def _serve(listener, delay):
+    async def answer(reader, writer):
+        with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+            while head := await reader.readuntil(b"\r\n\r\n"):
+                request = await reader.readexactly(int(re.search(rb"(?i)length: (\d+)", head)[1]))
+                await asyncio.sleep(delay)
+                text = f"The answer is {zlib.crc32(request) % 10}."
+                body = json.dumps({"choices": [{"message": {"content": text}}]}).encode()
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+
+    async def run():
+        await (await asyncio.start_server(answer, sock=listener)).serve_forever()
+
+    asyncio.run(run())

@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+import tiny_models
+from fake_server import FakeServer
+
+from tabmath import data
+from tabmath.llm import server as server_module
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(monkeypatch, tmp_path):
+    """No test sees the user's key or touches the user's cache."""
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "user_cache")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("TABMATH_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the public data sets, in ../shared or in $TABMATH_SHARED")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def torch():
+    return pytest.importorskip("torch", reason="compares with PyTorch, which is not installed")
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return data.load("sample", "train")
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return tiny_models.write_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(tmp_path_factory):
+    return tiny_models.write_llama(tmp_path_factory.mktemp("llama"))
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(server_module, "FIRST_WAIT", 0.002)
+    with FakeServer() as running:
+        yield running

@@ -1,0 +1,44 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import transformers
+
+from tabmath.networks.text_encoder import TextEncoder
+from tabmath.promptpg.prompts import problem_block
+
+
+@pytest.mark.parametrize(
+    ("name", "mean_pooled", "limit"),
+    [
+        ("tiny", False, 512),
+        ("google-bert/bert-base-uncased", False, 512),
+        ("sentence-transformers/all-MiniLM-L6-v2", True, 256),
+    ],
+)
+def test_matches_pytorch(torch, tiny_bert, sample, name, mean_pooled, limit):
+    name = tiny_bert if name == "tiny" else name
+    texts = [*map(problem_block, sample[:5]), "", "far too long, " * 200]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModel.from_pretrained(name).eval()
+    for text, ours in zip(texts, TextEncoder(name)(texts), strict=True):
+        inputs = tokenizer(text, truncation=True, max_length=limit, return_tensors="pt")
+        with torch.no_grad():
+            states = model(**inputs).last_hidden_state[0]
+        theirs = states.mean(0) / states.mean(0).norm() if mean_pooled else states[0]
+        np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
+def test_a_texts_neighbours_do_not_matter(tiny_bert):
+    rng, encode = np.random.default_rng(0), TextEncoder(tiny_bert)
+    texts = [" ".join(rng.choice(list("abcdef"), size)) for size in [300, 90, 90, *range(30)]]
+    np.testing.assert_allclose(encode(texts), [encode([text])[0] for text in texts], atol=1e-4)
+
+
+@pytest.mark.parametrize("setting", [{"model_type": "roberta"}, {"hidden_act": "relu"}])
+def test_other_architectures_are_refused(tiny_bert, tmp_path, setting):
+    config = shutil.copytree(tiny_bert, tmp_path / "model") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | setting))
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        TextEncoder(str(config.parent))

@@ -1,0 +1,115 @@
+import itertools
+
+import chex
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax.flatten_util import ravel_pytree
+
+from tabmath import promptpg
+from tabmath.promptpg import steps
+
+RNG = np.random.default_rng(0)
+PROBLEM, POOL = RNG.normal(size=(1, 3)), RNG.normal(size=(4, 3))
+PAIRS = list(itertools.permutations(range(4), 2))
+REWARDS = RNG.choice([-1.0, 1.0], len(PAIRS))
+
+
+@pytest.fixture(scope="module")
+def state():
+    return promptpg.init(jax.random.key(0), feature_size=3, embedding_size=5)
+
+
+def chances(params):
+    """π, written out in float64 NumPy."""
+    kernel, bias = params["h"]["kernel"], params["h"]["bias"]
+    weights = np.exp((PROBLEM @ kernel + bias) @ (POOL @ kernel + bias).T)[0]
+    return weights / weights.sum()
+
+
+def pair_chances(params):
+    p = chances(params)
+    return np.array([p[first] * p[second] / (1 - p[first]) for first, second in PAIRS])
+
+
+def numerical_gradient(function, params):
+    flat = np.float64(ravel_pytree(params)[0])
+
+    def at(x):
+        return function({"h": {"bias": x[:5], "kernel": x[5:].reshape(3, 5)}})
+
+    return np.array([(at(flat + d) - at(flat - d)) / 2e-6 for d in 1e-6 * np.eye(len(flat))])
+
+
+def step_gradient(state, picks, rewards, exact):
+    """The gradient that `train_step` used, read from Adam's first moment."""
+    batch = promptpg.Batch(PROBLEM.repeat(len(picks), 0), POOL, jnp.array(picks), rewards)
+    moments = promptpg.train_step(state, batch, exact=exact)[0].moments
+    return ravel_pytree(moments.mu)[0] / 0.1
+
+
+def test_draws_have_the_right_chances(state):
+    picks = promptpg.sample(state.params, PROBLEM.repeat(50_000, 0), POOL, jax.random.key(1))
+    shares = [np.mean((np.asarray(picks) == pair).all(1)) for pair in PAIRS]
+    assert sum(shares) == pytest.approx(1)
+    np.testing.assert_allclose(shares, pair_chances(jax.device_get(state.params)), atol=0.006)
+
+
+def test_expected_gradient_is_that_of_the_expected_reward(state):
+    weights = pair_chances(jax.device_get(state.params))
+    expected = numerical_gradient(lambda params: pair_chances(params) @ REWARDS, state.params)
+    found = step_gradient(state, PAIRS, weights * REWARDS, exact=True)
+    np.testing.assert_allclose(-found, expected, atol=1e-5)
+
+
+def test_papers_gradient_is_exact_for_independent_draws(state):
+    pairs = list(itertools.product(range(4), repeat=2))
+    rewards = np.random.default_rng(1).choice([-1.0, 1.0], len(pairs))
+
+    def weights(params):
+        return np.outer(chances(params), chances(params)).ravel()
+
+    expected = numerical_gradient(lambda params: weights(params) @ rewards, state.params)
+    found = step_gradient(
+        state, pairs, weights(jax.device_get(state.params)) * rewards, exact=False
+    )
+    np.testing.assert_allclose(-found, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_finds_each_kinds_planted_example_inside_the_callers_scan(exact):
+    rng, kinds = np.random.default_rng(0), np.arange(32) % 2
+    problems = rng.normal(size=(2, 16))[kinds] + 0.1 * rng.normal(size=(32, 16))
+    pool, planted = rng.normal(size=(10, 16)), np.array([3, 7])[kinds]
+
+    def step(state, key):
+        picks = promptpg.sample(state.params, problems, pool, key)
+        rewards = jnp.where((picks == planted[:, None]).any(1), 1.0, -1.0)
+        batch = promptpg.Batch(problems, pool, picks, rewards)
+        return promptpg.train_step(state, batch, key, exact=exact)
+
+    start = promptpg.init(jax.random.key(0), 16, 8, learning_rate=0.01)
+    _, metrics = jax.lax.scan(step, start, jax.random.split(jax.random.key(1), 200))
+    assert metrics["reward"][0] < 0 and metrics["reward"][-10:].mean() > 0.95
+
+
+def test_a_failed_call_adds_no_gradient(state):
+    with_failure = step_gradient(state, PAIRS[:3], np.array([1.0, 0, -1]), exact=True)
+    without = step_gradient(state, PAIRS[:3:2], np.array([1.0, -1]), exact=True)
+    np.testing.assert_allclose(with_failure, without, atol=1e-6)
+    moving, _ = promptpg.train_step(
+        state, steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.ones(1))
+    )
+    idle, _ = promptpg.train_step(
+        moving, steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.zeros(1))
+    )
+    chex.assert_trees_all_equal(idle, moving)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_collapsed_policy_gives_no_nan(state, exact):
+    picks = promptpg.sample(state.params, 1e3 * PROBLEM, 1e3 * POOL, jax.random.key(0), 4)
+    assert sorted(picks[0].tolist()) == [0, 1, 2, 3]
+    batch = promptpg.Batch(1e3 * PROBLEM, 1e3 * POOL, picks, -np.ones(1))
+    chex.assert_tree_all_finite(promptpg.train_step(state, batch, exact=exact))

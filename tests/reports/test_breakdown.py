@@ -1,0 +1,31 @@
+import pytest
+import scipy.stats
+
+from tabmath.reports import breakdown, page
+
+ROWS = {
+    "1": {"ques_type": "free_text", "ans_type": "integer_number", "grade": 6, "true_false": True},
+    "2": {"ques_type": "free_text", "ans_type": "decimal_number", "grade": 7, "true_false": False},
+    "3": {"ques_type": "multi_choice", "ans_type": "boolean_text", "grade": 8, "true_false": True},
+    "4": {"true_false": False},
+}
+
+
+def test_groups():
+    assert breakdown.accuracies(ROWS) == {
+        **{"FREE": 50, "MC": 100, "INT": 100, "DEC": 0, "EXTR": None, "BOOL": 100, "OTH": None},
+        **{"1-6": 100, "7-8": 50, "All": 50},
+    }
+
+
+@pytest.mark.parametrize(("correct", "count"), [(0, 1), (7, 50), (500, 500), (620, 1000)])
+def test_interval_matches_scipy(correct, count):
+    low, high = scipy.stats.binomtest(correct, count).proportion_ci(method="wilson")
+    assert breakdown.interval(correct, count) == pytest.approx((100 * low, 100 * high), abs=1e-4)
+
+
+def test_text_stays_text_in_the_page():
+    markup = "<script>alert(1)</script>"
+    row = dict.fromkeys(["answer", "prediction", "prompt", "output"], markup) | {"true_false": True}
+    html = page.render(markup, [markup], {markup: {markup: row}}, markup)
+    assert "<script>" not in html and "&lt;script&gt;" in html

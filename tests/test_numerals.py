@@ -1,0 +1,41 @@
+from decimal import ROUND_HALF_UP, Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tabmath import numerals
+
+decimals = st.decimals(-(10**9), 10**9, places=4)
+
+
+@given(decimals, st.sampled_from(["{}", "{:,}", "${:,}", "{:,}%"]), st.sampled_from("-−–"))
+def test_reads_any_spelling_of_a_decimal(number, layout, minus):
+    text = (minus if number < 0 else "") + layout.format(abs(number))
+    assert numerals.parse_number(text).bare_value == Fraction(number)
+    (found,) = numerals.find_numbers(numerals.plain_text(f"so it is {text}, I think."))
+    assert found.value == Fraction(number) / (100 if "%" in layout else 1)
+
+
+@given(
+    st.integers(0, 999),
+    st.integers(1, 99),
+    st.integers(1, 999),
+    st.sampled_from(["{} {}/{}", "{}\\frac{{{}}}{{{}}}", "{} and {}/{}"]),
+)
+def test_reads_mixed_numbers(whole, top, bottom, layout):
+    text = layout.format(whole, top, bottom)
+    assert numerals.parse_number(text).value == whole + Fraction(top, bottom)
+    assert numerals.parse_number(f"-{text}").value == -whole - Fraction(top, bottom)
+
+
+@given(decimals)
+def test_rounds_as_decimal_does(number):
+    rounded = number.quantize(Decimal("0.001"), ROUND_HALF_UP)
+    assert Decimal(numerals.format_number(Fraction(number))) == rounded
+
+
+@pytest.mark.parametrize("text", ["2:10", "1/0", "3 apples", "1,2", "x1", "", "1.2.3", "9" * 5000])
+def test_not_numbers(text):
+    assert numerals.parse_number(text) is None
