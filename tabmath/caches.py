@@ -10,7 +10,7 @@ from typing import Any
 import filelock
 import platformdirs
 
-FORMAT_VERSION = 1
+from tabmath import formats
 
 
 def cache_folder(cache_dir: str | Path | None = None) -> Path:
@@ -31,19 +31,18 @@ class Cache:
         self._db = sqlite3.connect(path, timeout=60, check_same_thread=False)
         try:
             with filelock.FileLock(f"{path}.lock"):  # SQLite does not wait to change its journal.
-                self._set_up()
+                self._set_up(path)
         except sqlite3.DatabaseError as error:
             raise ValueError(f"The cache {path} cannot be opened: {error}.") from error
 
-    def _set_up(self) -> None:
+    def _set_up(self, path: Path) -> None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise sqlite3.DatabaseError("a newer release of tabmath wrote it")
+        formats.check_version(version, path)
         self._db.executescript(f"""
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;
             CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL);
-            PRAGMA user_version = {FORMAT_VERSION};
+            PRAGMA user_version = {formats.VERSION};
         """)
 
     def get(self, key: str) -> bytes | None:

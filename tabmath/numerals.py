@@ -16,10 +16,13 @@ _WORD_VALUES = {word: value for value, word in enumerate(_SMALL_WORDS)} | {
     word: 10 * tens for tens, word in enumerate(_TENS_WORDS, 2)
 }
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6}
+_PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
 _WORD = "|".join([*_WORD_VALUES, *_SCALES])
 _WORDS = re.compile(
     rf"\b(?P<sign>(negative|minus) )?({'|'.join(_WORD_VALUES)})"
-    rf"((?:[ -]|(?<=hundred) and |(?<=thousand) and )({_WORD})){{0,12}}\b",
+    rf"((?:[ -]|(?<=hundred) and |(?<=thousand) and )({_WORD})){{0,12}}\b"
+    rf"(?:(?: and (?P<top>a|{'|'.join(_SMALL_WORDS)}))?[ -](?P<part>{'|'.join(_PARTS)})s?\b)?",
     re.IGNORECASE,
 )
 
@@ -43,13 +46,14 @@ _NUMBER = re.compile(
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"[−–]", "-"),
+        (r"[−‐-–]", "-"),
         (r"—", " — "),
         (r"⁄", "/"),
         (r"[‘’]", "'"),
         (r"\{,\}|,\\!", ","),
         (r"(?<=\d)\\,(?=\d{3})", ","),
-        (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r"\1"),
+        (r"\\(?:text\w*|math\w+|mbox)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1"),
+        (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r"\1"),  # One may lie inside another.
         (r"\\[()\[\]]|\\[,;! ]|\\(?:left|right)\b", " "),
         (r"\\([$%])", r"\1"),
         (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
@@ -57,9 +61,15 @@ _REWRITES = [
         (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
         (r"\\(?:times|cdot)", "×"),
         (r"\\div", "÷"),
-        (r"\\approx|≈", "="),
+        (r"\\overline\{(\d+)\}", r"\1\1\1\1\1\1"),
+        (r"(\d/\d+) ?(?:\\approx|≈) ?-?\d*\.\d+%?", r"\1"),  # The exact side is the answer.
+        (r"\\approx|≈|→", "="),
         (r"\$\$", "$"),
         (r"[ \t]+", " "),
+        (r"\$ (?=\d)", "$"),
+        (r"(?:(?<=[={(])|(?<=\bis)|(?<=\bwas)) ?(?:- |minus )(?=\$?\d)", " -"),
+        (r"(?<![\d.])(\d+) dollars? and (\d\d) cents", r"$\1.\2"),
+        (r"(?<![\d.])(\d+) out of (\d+)(?=\.?$)", r"\1/\2"),
     ]
 ]
 
@@ -107,18 +117,24 @@ def find_numbers(text: str) -> list[Number]:
 
 
 def find_number_words(text: str) -> list[Number]:
-    """The whole numbers written in English words."""
+    """The numbers written in English words."""
     numbers = []
     for match in _WORDS.finditer(text):
         total = group = 0
-        for word in re.split(r"[ -]", match[0].lower()):
+        whole = text[match.start() : match.start("top")] if match["top"] else match[0]
+        for word in re.split(r"[ -]", whole.lower()):
             if word == "hundred":
                 group *= 100
             elif word in _SCALES:
                 total, group = total + group * _SCALES[word], 0
             else:
                 group += _WORD_VALUES.get(word, 0)
-        value = Fraction(total + group) * (-1 if match["sign"] else 1)
+        value, part = Fraction(total + group), _PARTS.get((match["part"] or "").lower(), 1)
+        if match["top"]:  # "three and a half"
+            value += Fraction(_WORD_VALUES.get(match["top"].lower(), 1), part)
+        else:  # "two fifths", or a whole number
+            value /= part
+        value = -value if match["sign"] else value
         numbers.append(Number(value, *match.span(), value))
     return numbers
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import logging
 import multiprocessing
 import re
 import shlex
@@ -10,6 +11,8 @@ import socket
 import subprocess
 import time
 import zlib
+
+logging.getLogger("httpx").setLevel(logging.WARNING)  # absl would show a line for every call.
 
 
 def seconds(function, *arguments):

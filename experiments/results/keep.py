@@ -15,7 +15,6 @@ if __name__ == "__main__":
         (kept / path.name).write_bytes(path.read_bytes())
     for path in run.glob("results*.json"):
         contents = json.loads(path.read_bytes())
-        contents.pop("usage", None)
         contents["results"] = {
             pid: {name: row[name] for name in ("shot_pids", "true_false") if name in row}
             for pid, row in contents["results"].items()

@@ -12,15 +12,11 @@ from tabmath.training import run_folder
 
 Choose = Callable[[Sequence[Problem]], Sequence[Sequence[Problem]]]
 
-# A run hands down the flags on the right, unless one on the left is given.
-_INHERITED = {
-    ("engine", "base_url", "api_key_env"): ("engine", "base_url", "api"),
-    ("dataset",): ("dataset", "data_root", "test_split", "test_number"),
-    (): ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty", "seed"),
-}
+_SAMPLING_FLAGS = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty")
 
 
 def evaluate(values: Flags) -> None:
+    prompting.check_server_flags(values)
     pool, choose, inputs = _from_selector(values) if values.ckpt else _from_strategy(values)
     test = runs.load_test_problems(values)
     prompting.check_prompts(values, pool, test)
@@ -57,11 +53,16 @@ def _inherit_flags(values: Flags, flagfile: Path) -> None:
         return
     lines = flagfile.read_text().splitlines()
     trained = dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
-    given = {name for name in values if values[name].present}
-    for overrides, names in _INHERITED.items():
-        for name in names if given.isdisjoint(overrides) else ():
-            if name in trained and name not in given:
-                values[name].parse(trained[name])
+    inherited = [*_SAMPLING_FLAGS, "seed"]
+    if not values["engine"].present:
+        inherited += ["engine", "base_url", "api"]
+    if not values["dataset"].present:
+        inherited += ["dataset", "data_root", "test_split", "test_number"]
+    for name in inherited:
+        if name in trained and not values[name].present:
+            values[name].parse(trained[name])
+    if (values.dataset, values.test_split) == (trained["dataset"], trained["train_split"]):
+        raise ValueError(f"{values.ckpt} was trained on {values.test_split}; score another split.")
 
 
 def _from_strategy(values: Flags) -> tuple[Sequence[Problem], Choose, dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import functools
 from pathlib import Path
+from typing import Any
 
 from tabmath import caches
 from tabmath.commands import runs
@@ -15,6 +16,8 @@ def evaluate(values: Flags) -> None:
     def problems() -> dict[str, Problem]:
         return {str(problem.pid): problem for problem in runs.load_split(values, "test_split")}
 
+    if values.base_url or values.api_key_env:
+        raise ValueError("--results calls no model, so it takes no --base_url or --api_key_env.")
     paths = [Path(name).expanduser() for name in values.results]
     paths = [path / "results.json" if path.is_dir() else path for path in paths]
     names_differ = len({path.stem for path in paths}) == len(paths)
@@ -39,21 +42,20 @@ def evaluate(values: Flags) -> None:
             notes.append(
                 f"{name}: we accept {gained} more and refuse {len(changed) - gained} others."
             )
-        final.append(rows)
-        notes += _caveats(name, contents.get("args"))
+        final.append(contents | results.summarize(rows, contents.get("args", {})))
+        notes += _caveats(name, contents)
 
     with runs.folder_for(values, "evaluate", contents=caches.digest(tables)[:16]) as folder:
-        for number, rows in enumerate(final, 1):
+        for number, contents in enumerate(final, 1):
             file = "results.json" if number == 1 else f"results_{number}.json"
-            folder.write_json(file, results.summarize(rows, {"results": str(paths[number - 1])}))
+            folder.write_json(file, contents)
         runs.report(folder, "Accuracy by the recorded verdicts and by ours", notes, tables)
 
 
-def _caveats(name: str, args: object) -> list[str]:
-    args = args if isinstance(args, dict) else {}
+def _caveats(name: str, contents: dict[str, Any]) -> list[str]:
     caveats = {
-        "scored on the synthetic sample set": args.get("dataset") == "sample",
-        "an upper bound, as its prompts show the gold solution": "S-"
-        in str(args.get("prompt_format")),
+        "scored on the synthetic sample set": contents.get("args", {}).get("dataset") == "sample",
+        "an upper bound, as its prompts show the gold solution": contents.get("upper_bound"),
+        "its failed calls are left out": contents.get("failed"),
     }
     return [f"{name}: {caveat}." for caveat, holds in caveats.items() if holds]

@@ -1,6 +1,5 @@
 """What the commands that prompt a language model share: its client, its cost and its results."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,9 +17,14 @@ from tabmath.training.run_folder import RunFolder
 _CHAT_TEMPLATE_TOKENS = 100
 
 
-def open_client(values: Flags) -> llm.Client:
+def check_server_flags(values: Flags) -> None:
+    if values.api_key_env and not values.base_url:
+        raise ValueError("With --api_key_env, name the server too, with --base_url and --engine.")
     if values.base_url and not values["engine"].present:
         raise ValueError("With --base_url, name the server's model with --engine.")
+
+
+def open_client(values: Flags) -> llm.Client:
     return llm.Client(
         values.fill(llm.ModelSettings),
         api_key_env=values.api_key_env,
@@ -77,7 +81,7 @@ def score(
     problems: Sequence[Problem],
     examples: Sequence[Sequence[Problem]],
 ) -> list[Attempt]:
-    with tqdm(desc=f"Scoring {name.lower()}", total=len(problems), unit="problem") as bar:
+    with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
         attempts = scoring.attempt(client, problems, examples, values.prompt_format, bar.update)
     if not any(attempt.reward for attempt in attempts):
         raise ValueError(f"Every call failed. {attempts[0].reply.error}")
@@ -99,9 +103,7 @@ def finish(
         failed = {a.problem.pid: a.reply.error for a in attempts if a.reply.error}
         cut_off = sum(attempt.reply.cut_off for attempt in attempts)
         extra = {"failed": failed, "cut_off": cut_off, "upper_bound": upper_bound}
-        contents = results.summarize(
-            rows[name], values.settings(), **extra, usage=dataclasses.asdict(usage)
-        )
+        contents = results.summarize(rows[name], values.settings(), **extra)
         folder.write_json(f"results_{name.lower()}.json" if index else "results.json", contents)
         if failed:
             notes.append(f"{name}: {len(failed)} failed calls are left out; a rerun retries them.")
@@ -126,6 +128,8 @@ def _row(attempt: Attempt) -> results.Row:
         "prompt": attempt.prompt,
         "output": attempt.reply.text,
         "cut_off": attempt.reply.cut_off,
+        "prompt_tokens": attempt.reply.prompt_tokens,
+        "reply_tokens": attempt.reply.reply_tokens,
         **results.problem_fields(attempt.problem),
         **results.verdict_fields(attempt.verdict, str(attempt.problem.answer)),
     }

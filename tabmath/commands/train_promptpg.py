@@ -35,6 +35,7 @@ def main(values: flags.Flags) -> None:
     from tabmath.promptpg import strategies
     from tabmath.training import metrics
 
+    prompting.check_server_flags(values)
     settings = values.fill(promptpg.TrainSettings)
     most_calls = settings.most_calls(values.cand_number, values.train_number)
     pool, train = strategies.draw_pool(
@@ -62,6 +63,7 @@ def main(values: flags.Flags) -> None:
             "train_promptpg",
             problems=runs.fingerprint(pool + train + test),
             model_source=client.source,
+            encoder_revision=encoder.model.revision,
         ) as folder,
     ):
         prompting.call_first(values, client, test[0], at_random[0])

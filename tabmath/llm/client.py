@@ -1,6 +1,7 @@
 """Replies to prompts: each distinct request is sent once, ever."""
 
 import asyncio
+import collections
 import concurrent.futures
 import dataclasses
 import json
@@ -13,7 +14,6 @@ import httpx
 
 from tabmath import caches
 from tabmath.llm import keys
-from tabmath.llm.embedded.transport import EmbeddedTransport
 from tabmath.llm.protocol import ModelSettings, Reply
 from tabmath.llm.server import Server
 
@@ -51,21 +51,20 @@ class Client:
         if concurrency is not None and concurrency < 1:
             raise ValueError(f"concurrency must be at least 1, not {concurrency}.")
         self.settings, self.usage = settings, Usage()
-        self.embedded: EmbeddedTransport | None = None
         if settings.base_url:
             url = keys.check_base_url(settings.base_url)
-            key, default_concurrency = keys.read_key(url, api_key_env), _SERVER_CONCURRENCY
-            self.source = str(url).rstrip("/")
+            key, transport = keys.read_key(url, api_key_env), None
+            self.source = str(url).rstrip("/")  # Where replies come from, for the cache's keys.
         else:
-            self.embedded = EmbeddedTransport(settings.engine)
-            url, key, default_concurrency = (
-                httpx.URL("http://embedded"),
-                None,
-                _EMBEDDED_CONCURRENCY,
-            )
-            self.source = self.embedded.model.revision
-        concurrency = concurrency or default_concurrency
-        self._server = Server(settings, url, key, concurrency, timeout, self.embedded)
+            from tabmath.llm.embedded.transport import EmbeddedTransport  # Brings in JAX.
+
+            url, key = httpx.URL("http://embedded"), None
+            transport = EmbeddedTransport(settings.engine)
+            self.source = transport.model.revision
+        self._concurrency = concurrency or (
+            _EMBEDDED_CONCURRENCY if transport else _SERVER_CONCURRENCY
+        )
+        self._server = Server(settings, url, key, self._concurrency, timeout, transport)
         self._cache = caches.Cache(caches.cache_folder(cache_dir) / "replies.sqlite")
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._loop = asyncio.new_event_loop()
@@ -73,9 +72,9 @@ class Client:
         self._thread.start()
 
     def complete(
-        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None = None
+        self, prompts: Sequence[str], on_reply: Callable[[int], Any] | None = None
     ) -> list[Reply]:
-        """A reply for each prompt, in order. `on_reply` is called as each one arrives.
+        """A reply for each prompt, in order. `on_reply` is told how many have just arrived.
 
         A failed call gives a reply with `error` set. A ServerError is raised only once the calls
         under way have ended and their replies are stored.
@@ -87,7 +86,7 @@ class Client:
             future.cancel()  # After an interrupt, the calls that are still waiting are not made.
 
     async def acomplete(
-        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None = None
+        self, prompts: Sequence[str], on_reply: Callable[[int], Any] | None = None
     ) -> list[Reply]:
         """As `complete`, without blocking the caller's loop."""
         return await asyncio.wrap_future(self._submit(prompts, on_reply))
@@ -108,30 +107,33 @@ class Client:
         self.close()
 
     def _submit(
-        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None
+        self, prompts: Sequence[str], on_reply: Callable[[int], Any] | None
     ) -> concurrent.futures.Future[list[Reply]]:
         if isinstance(prompts, str):
             raise ValueError("prompts must be a list of texts, not one text.")
         return asyncio.run_coroutine_threadsafe(self._complete(prompts, on_reply), self._loop)
 
     async def _complete(
-        self, prompts: Sequence[str], on_reply: Callable[[], Any] | None
+        self, prompts: Sequence[str], on_reply: Callable[[int], Any] | None
     ) -> list[Reply]:
         if not self._in_flight:
             self._server.resume()
-        replies = [Reply()] * len(prompts)
-
-        async def fill(index: int) -> None:
-            replies[index] = await self._reply(prompts[index])
-            if on_reply:
-                on_reply()
-
+        counts, replies = collections.Counter(prompts), {}
         # In sorted order, prompts that start alike arrive together and share their prefix's work.
-        order = sorted(range(len(prompts)), key=prompts.__getitem__)
-        for error in await asyncio.gather(*map(fill, order), return_exceptions=True):
+        waiting = iter(sorted(counts))
+
+        async def work() -> None:
+            for prompt in waiting:
+                replies[prompt] = await self._reply(prompt)
+                self.usage.reused += 0 if replies[prompt].error else counts[prompt] - 1
+                if on_reply:
+                    on_reply(counts[prompt])
+
+        workers = [work() for _ in range(min(self._concurrency, len(counts)))]
+        for error in await asyncio.gather(*workers, return_exceptions=True):
             if error:
                 raise error
-        return replies
+        return [replies[prompt] for prompt in prompts]
 
     async def _reply(self, prompt: str) -> Reply:
         key = caches.digest([self.source, self.settings.body(prompt)])

@@ -20,14 +20,20 @@ from tabmath.llm.protocol import (
 )
 
 ATTEMPTS = 8
+_ATTEMPTS_AT_FIRST = 4  # Until the server has spoken the API, the address may just be wrong.
 FIRST_WAIT = 1.0  # Seconds; the limit on each jittered wait doubles from here.
 LONGEST_WAIT = 60.0
 FAILURES_IN_A_ROW = 20
 _CONNECT_TIMEOUT = 5.0
+_SECONDS_BETWEEN_CONNECTIONS = 0.001
 _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
 _LONGEST_MESSAGE = 500
 
 _log = logging.getLogger(__name__)
+
+
+class Unreachable(PassingError):
+    """No connection could be made."""
 
 
 class Server:
@@ -41,16 +47,16 @@ class Server:
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self._settings, self._url, self._key = settings, url, key
-        self._options: dict[str, Any] = {
-            "base_url": url,
-            "headers": {"Authorization": f"Bearer {key}"} if key else {},
-            "timeout": httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
-            "verify": httpx.create_ssl_context(),
-            "transport": transport,
-        }
+        self._endpoint = httpx.URL(f"{str(url).rstrip('/')}/{settings.path}")
+        self._headers = {"User-Agent": "tabmath"} | (
+            {"Authorization": f"Bearer {key}"} if key else {}
+        )
+        self._timeouts = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)).as_dict()
+        self._ssl_context, self._transport = httpx.create_ssl_context(), transport
         self._slots = asyncio.Semaphore(concurrency)
         # One client for each call in flight: a shared httpx pool slows down quadratically.
         self._idle_clients: list[httpx.AsyncClient] = []
+        self._opening = asyncio.Lock()
         self._refused: set[str] = set()
         self._has_answered = False
         self._failures_in_a_row = 0
@@ -59,14 +65,15 @@ class Server:
 
     def resume(self) -> None:
         """Allows calls again after a ServerError."""
-        self._stopped.clear()
-        self._failures_in_a_row = 0
+        if self._stopped.is_set():
+            self._stopped.clear()
+            self._failures_in_a_row = 0
 
     async def call(self, prompt: str) -> Reply:
         """The reply, which may say that the call failed. A ServerError stops every call."""
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(PassingError),
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            stop=self._has_tried_enough,
             wait=_wait,
             sleep=self._sleep,
             before_sleep=self._announce_wait,
@@ -78,12 +85,12 @@ class Server:
             except PromptTooLong as error:
                 cause = f"{protocol.TOO_LONG}, at {len(prompt):,} characters. {error}"
                 return Reply(error=self._safe_message(cause))
+            except Unreachable as error:  # Failing call after call would use up the run.
+                raise self._stop(str(error)) from None
             except CallError as error:
                 self._failures_in_a_row += 1
                 if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-                    raise self._stop(
-                        f"{FAILURES_IN_A_ROW} calls in a row failed. {error}"
-                    ) from None
+                    raise self._stop(f"Too many calls in a row failed. {error}") from None
                 return Reply(error=self._safe_message(str(error)))
             except ServerError as error:
                 raise self._stop(str(error)) from None
@@ -113,28 +120,47 @@ class Server:
         raise ServerError(self._stop_cause)
 
     async def _post(self, body: dict[str, Any]) -> httpx.Response:
+        # Built here, since the client's own merging of URLs and cookies is slow.
+        request = httpx.Request(
+            "POST",
+            self._endpoint,
+            json=body,
+            headers=self._headers,
+            extensions={"timeout": self._timeouts},
+        )
         idle = self._idle_clients
-        client = idle.pop() if idle else httpx.AsyncClient(**self._options)
+        client = idle.pop() if idle else await self._new_client()
         try:
-            response = await client.post(self._settings.path, json=body)
+            response = await client.send(request)
         except httpx.RequestError as error:
             cause = f"{type(error).__name__}: {error}"
-            never_connected = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
-            if isinstance(error, never_connected) and not self._has_answered:
-                raise ServerError(f"The server {self._url} cannot be reached. {cause}") from None
+            if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+                raise Unreachable(f"The server {self._url} cannot be reached. {cause}") from None
             raise PassingError(cause) from None
         finally:
             idle.append(client)
-        self._has_answered = True
+        self._has_answered |= response.is_error or b'"choices"' in response.content
         return response
+
+    async def _new_client(self) -> httpx.AsyncClient:
+        """Spaces the first calls out. Calls that start together also end together, and then each
+        waits for the event loop to deal with all the others, in every round."""
+        async with self._opening:
+            await asyncio.sleep(_SECONDS_BETWEEN_CONNECTIONS)
+        return httpx.AsyncClient(verify=self._ssl_context, transport=self._transport)
+
+    def _has_tried_enough(self, state: tenacity.RetryCallState) -> bool:
+        if self._has_answered:
+            return state.attempt_number >= ATTEMPTS
+        return state.attempt_number >= _ATTEMPTS_AT_FIRST or isinstance(_error(state), Unreachable)
 
     async def _sleep(self, seconds: float) -> None:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._stopped.wait(), seconds)
 
     def _announce_wait(self, state: tenacity.RetryCallState) -> None:
-        if state.attempt_number == ATTEMPTS // 2 and state.outcome:
-            _log.warning("Still retrying: %s", self._safe_message(str(state.outcome.exception())))
+        if state.attempt_number == ATTEMPTS // 2:
+            _log.warning("Still retrying: %s", self._safe_message(str(_error(state))))
 
     def _stop(self, cause: str) -> ServerError:
         if not self._stopped.is_set():
@@ -152,8 +178,12 @@ class Server:
         return self._redact(message)[:_LONGEST_MESSAGE]
 
 
+def _error(state: tenacity.RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
 def _wait(state: tenacity.RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
+    error = _error(state)
     if isinstance(error, PassingError) and error.retry_after is not None:
         jitter = tenacity.wait_random(0, FIRST_WAIT / 4)(state)
         return min(error.retry_after + jitter, LONGEST_WAIT)

@@ -6,9 +6,10 @@ import jax
 import jax.numpy as jnp
 
 from tabmath.networks.bert import BertConfig
-from tabmath.networks.pretrained import Pretrained
+from tabmath.networks.pretrained import Pretrained, names_damage
 
 
+@names_damage
 def read_config(model: Pretrained) -> BertConfig:
     model.require(hidden_act="gelu", position_embedding_type="absolute")
     config = model.config
@@ -23,6 +24,7 @@ def read_config(model: Pretrained) -> BertConfig:
     )
 
 
+@names_damage
 def read_params(model: Pretrained) -> dict[str, Any]:
     # The original checkpoints carry a prefix, and TensorFlow's names for the norms' parameters.
     weights = {

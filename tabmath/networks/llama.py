@@ -17,6 +17,8 @@ from tabmath.networks.paged_attention import LayerCache, Layout
 
 Params = dict[str, Any]
 Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for the two halves of a head.
+# Accelerators round by default, which would let a reply depend on its device and its batch.
+_PRECISION = "highest"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,13 +65,13 @@ class Layer(nn.Module):
         width, tokens = x.shape
         ends = (config.heads, config.heads + config.kv_heads)
         qkv = Projection((ends[1] + config.kv_heads) * config.head_size, name="qkv")
-        heads = qkv(_norm(config, "attention_norm")(x)).T.reshape(tokens, -1, config.head_size)
+        heads = qkv(_norm(config, "attention_norm")(x))
+        # The barrier keeps XLA from folding the transpose into a slower matrix product.
+        heads = jax.lax.optimization_barrier(heads).T.reshape(tokens, -1, config.head_size)
         queries, keys, values = jnp.split(heads, ends, axis=1)
         cache = paged_attention.store(cache, _rotate(keys, rotation), values, layout)
         read = paged_attention.attend(_rotate(queries, rotation), cache, layout)
-        # The barrier keeps XLA from folding the transpose into a slower matrix product.
-        read = jax.lax.optimization_barrier(read.reshape(tokens, -1).T)
-        x += Projection(width, name="output")(read)
+        x += Projection(width, name="output")(read.reshape(tokens, -1).T)
 
         gate_up = Projection(2 * config.mlp_size, name="gate_up")(_norm(config, "mlp_norm")(x))
         gate, up = jnp.split(gate_up, 2)
@@ -109,7 +111,8 @@ def forward(
 @functools.partial(jax.jit, static_argnums=0)
 def predict(config: LlamaConfig, params: Params, x: jax.Array) -> tuple[jax.Array, jax.Array]:
     """From `params["head"]`: the logits, [vocabulary, tokens], and the likeliest next tokens."""
-    logits: Any = Head(config).apply({"params": params}, x)
+    with jax.default_matmul_precision(_PRECISION):
+        logits: Any = Head(config).apply({"params": params}, x)
     return logits, logits.argmax(0)
 
 
@@ -124,4 +127,5 @@ def _embed(
 
 @functools.partial(jax.jit, static_argnums=0, donate_argnums=4)
 def _apply_layer(config: LlamaConfig, params: Params, *inputs: Any) -> Any:
-    return Layer(config).apply({"params": params}, *inputs)
+    with jax.default_matmul_precision(_PRECISION):
+        return Layer(config).apply({"params": params}, *inputs)

@@ -5,9 +5,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath.networks.llama import LlamaConfig, Params
-from tabmath.networks.pretrained import Pretrained
+from tabmath.networks.pretrained import Pretrained, names_damage
 
 
+@names_damage
 def read_config(model: Pretrained) -> LlamaConfig:
     model.require(hidden_act="silu", attention_bias=False, mlp_bias=False, rope_scaling=None)
     config = model.config
@@ -30,6 +31,7 @@ def read_config(model: Pretrained) -> LlamaConfig:
     )
 
 
+@names_damage
 def read_params(model: Pretrained) -> Params:
     weights = model.weights()
 

@@ -3,10 +3,11 @@
 import functools
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import huggingface_hub
+import huggingface_hub.utils
 import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 that many weights are stored in)
 import numpy as np
 import safetensors.numpy
@@ -24,6 +25,15 @@ _SMALL_FILES = [
     "1_Pooling/config.json",
 ]
 _WEIGHT_FILES = "model*.safetensors"
+
+Part = TypeVar("Part")
+
+
+class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
+    """The hub would draw a bar even to find that it has every file already."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{**options, "delay": 1})
 
 
 class Pretrained:
@@ -83,7 +93,10 @@ class Pretrained:
         try:
             return Path(
                 huggingface_hub.snapshot_download(
-                    self.name, revision=revision, allow_patterns=patterns
+                    self.name,
+                    revision=revision,
+                    allow_patterns=patterns,
+                    tqdm_class=_SlowDownloadsOnly,
                 )
             )
         except (OSError, HFValidationError) as error:
@@ -91,3 +104,18 @@ class Pretrained:
                 f"The model {self.name!r} is not a folder, and could not be fetched from the "
                 f"Hugging Face hub: {str(error).strip().splitlines()[0]}"
             ) from error
+
+
+def names_damage(read: Callable[[Pretrained], Part]) -> Callable[[Pretrained], Part]:
+    """Makes a reader of a model's files say which model is incomplete, and how."""
+
+    @functools.wraps(read)
+    def checked(model: Pretrained) -> Part:
+        try:
+            return read(model)
+        except KeyError as error:
+            raise ValueError(f"The model {model.name!r} lacks {error}.") from error
+        except safetensors.SafetensorError as error:
+            raise ValueError(f"The weights of {model.name!r} are damaged: {error}") from error
+
+    return checked

@@ -22,7 +22,8 @@ class Encoder:
 
     def __call__(self, problems: Sequence[Problem], prompt_format: str) -> np.ndarray:
         """Returns [problems, features]."""
-        texts = [prompts.problem_block(problem, prompt_format) for problem in problems]
+        unsolved = prompt_format.replace("S-", "-")  # The policy never sees a solution.
+        texts = [prompts.problem_block(problem, unsolved) for problem in problems]
         distinct = list(dict.fromkeys(texts))
         vectors = self._through_cache(distinct) if self._cache_path else self._encode(distinct)
         places = {text: place for place, text in enumerate(distinct)}

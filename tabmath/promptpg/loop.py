@@ -56,12 +56,15 @@ def train(
 
     with tqdm(desc="Training", total=most_calls, initial=trainer.rewards.calls, unit="call") as bar:
         saved_at = time.monotonic()
-        while not trainer.is_finished:
+        while trainer.steps_left:
+            calls_before = trainer.rewards.calls
             trainer.take_step(bar)
-            if trainer.is_finished or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            # As the policy settles, fewer of its requests are new, so go by the latest step.
+            expected = (trainer.rewards.calls - calls_before) * trainer.steps_left
+            bar.total = min(trainer.rewards.calls + expected, most_calls)
+            if not trainer.steps_left or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                 trainer.save()
                 saved_at = time.monotonic()
-        bar.total = bar.n
     if trainer.rewards.ran_out:
         _log.warning("The budget of %d training calls is spent; training ends.", settings.max_calls)
 
@@ -111,9 +114,9 @@ class _Trainer:
         metrics.rewind(folder, self.progress.step)
 
     @property
-    def is_finished(self) -> bool:
+    def steps_left(self) -> int:
         last_step = self.settings.epochs * self.steps_per_epoch
-        return self.rewards.ran_out or self.progress.step == last_step
+        return 0 if self.rewards.ran_out else last_step - self.progress.step
 
     def take_step(self, bar: tqdm) -> None:
         settings, progress = self.settings, self.progress

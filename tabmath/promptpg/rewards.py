@@ -32,7 +32,7 @@ class Rewards:
         self.ran_out = False
 
     def gather(
-        self, indices: Sequence[int], picks: np.ndarray, on_reply: Callable[[], Any]
+        self, indices: Sequence[int], picks: np.ndarray, on_reply: Callable[[int], Any]
     ) -> list[int]:
         """A reward for each problem; 0 where the call failed or the budget did not reach."""
         requests = [(index, *row) for index, row in zip(indices, picks.tolist(), strict=False)]

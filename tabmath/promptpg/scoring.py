@@ -29,7 +29,7 @@ def attempt(
     problems: Sequence[Problem],
     examples: Sequence[Sequence[Problem]],
     prompt_format: str,
-    on_reply: Callable[[], Any] | None = None,
+    on_reply: Callable[[int], Any] | None = None,
 ) -> list[Attempt]:
     """Shows the model each problem after its own examples."""
     if unanswered := [problem for problem in problems if problem.answer is None]:

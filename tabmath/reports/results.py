@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tabmath import answers
+from tabmath import answers, formats
 from tabmath.problems import Problem
 
-FORMAT_VERSION = 1
 Row = dict[str, Any]
 # With these in each row, a file can be judged and broken down again without its data set.
 PROBLEM_FIELDS = ("answer", "choices", "ques_type", "ans_type", "grade")
@@ -31,7 +30,7 @@ def summarize(rows: Mapping[str, Row], args: Mapping[str, Any], **extra: Any) ->
     """A whole file. `acc` is in percent."""
     correct = sum(row["true_false"] for row in rows.values())
     totals = {"acc": 100 * correct / len(rows), "correct": correct, "count": len(rows)}
-    return {"format": FORMAT_VERSION, **totals, **extra, "args": args, "results": rows}
+    return {"format": formats.VERSION, **totals, **extra, "args": args, "results": rows}
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -43,8 +42,9 @@ def read(path: Path) -> dict[str, Any]:
     rows = contents.get("results") if isinstance(contents, dict) else None
     if not (rows and isinstance(rows, dict)):
         raise ValueError(f'{path} has no "results" object that maps problem ids to verdicts.')
-    if contents.get("format", FORMAT_VERSION) not in range(FORMAT_VERSION + 1):
-        raise ValueError(f"{path} was written by a newer release of tabmath.")
+    if not isinstance(contents.get("args", {}), dict):
+        raise ValueError(f'{path}: "args" must be an object.')
+    formats.check_version(contents.get("format", 0), path)  # The authors' files have none.
     for pid, row in rows.items():
         if not (isinstance(row, dict) and isinstance(row.get("true_false"), bool)):
             raise ValueError(f'{path}, problem {pid}: "true_false" must be true or false.')

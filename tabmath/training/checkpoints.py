@@ -10,7 +10,7 @@ import safetensors
 import safetensors.numpy
 from flax import serialization, traverse_util
 
-FORMAT_VERSION = 1
+from tabmath import formats
 
 
 def write_atomically(path: Path, contents: bytes) -> None:
@@ -26,7 +26,7 @@ def write_atomically(path: Path, contents: bytes) -> None:
 def save(path: Path, tree: Any, metadata: dict[str, Any]) -> None:
     flat = traverse_util.flatten_dict(serialization.to_state_dict(tree), sep="/")
     arrays = {name: np.asarray(array, order="C") for name, array in flat.items()}
-    header = {"tabmath": json.dumps({"format": FORMAT_VERSION, **metadata})}
+    header = {"tabmath": json.dumps({"format": formats.VERSION, **metadata})}
     write_atomically(path, safetensors.numpy.save(arrays, header))
 
 
@@ -38,6 +38,5 @@ def load(path: Path, like: Any = None) -> tuple[Any, dict[str, Any]]:
             tree = traverse_util.unflatten_dict(file.get_tensors(), sep="/")
     except (safetensors.SafetensorError, KeyError) as error:
         raise ValueError(f"{path} is damaged, or is not a tabmath checkpoint: {error}") from error
-    if metadata.pop("format") > FORMAT_VERSION:
-        raise ValueError(f"{path} was written by a newer release of tabmath.")
+    formats.check_version(metadata.pop("format"), path)
     return tree if like is None else serialization.from_state_dict(like, tree), metadata

@@ -6,17 +6,16 @@ from typing import Any, Self
 
 import filelock
 
+from tabmath import formats
 from tabmath.training.checkpoints import write_atomically
 
-FORMAT_VERSION = 1
 FLAGFILE = "flags.cfg"
 _ADVICE = "To start a new run, give another --label."
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
     stored = json.loads((path / "run.json").read_bytes())
-    if stored["format"] > FORMAT_VERSION:
-        raise ValueError(f"{path} was written by a newer release of tabmath.")
+    formats.check_version(stored["format"], path)
     return stored["settings"]
 
 
@@ -36,7 +35,7 @@ class RunFolder:
         except filelock.Timeout:
             raise ValueError(f"Another process is running in {self.path}. {_ADVICE}") from None
         self._check_owner()
-        self.write_json("run.json", {"format": FORMAT_VERSION, "settings": self._settings})
+        self.write_json("run.json", {"format": formats.VERSION, "settings": self._settings})
         self.write(FLAGFILE, self.flagfile)
         return self
 

@@ -56,6 +56,8 @@ def test_a_run_and_its_repeat_from_its_own_flags(flags, server, capsys):
     assert results_of("d")["results"] == results_of("a", "results_random.json")["results"]
     assert len(server.requests) == calls
 
+    assert "--base_url" in error_of("evaluate", "--ckpt=runs/a", "--api_key_env=KEY")
+    assert "trained on train" in error_of("evaluate", "--ckpt=runs/a", "--test_split=train")
     cli.run("evaluate", ["--results=runs/a"])
     assert "accept 0 more and refuse 0" in capsys.readouterr().out
     assert "lr: was 0.01, now 0.5" in error_of("train_promptpg", *flags, "--lr=0.5")
@@ -134,6 +136,7 @@ def test_dry_run_bounds_the_cost_and_spends_nothing(flags, server, capsys):
         ("--base_url= --engine=./no/such/folder", "--base_url"),
         ("--base_url=localhost:8080", "full URL"),
         ("--api_key_env=NO_SUCH_KEY", "NO_SUCH_KEY"),
+        ("--base_url= --api_key_env=sk-pasted", "name the server"),
     ],
 )
 def test_mistakes_are_named_before_any_work(flags, server, wrong, cause):
@@ -153,7 +156,7 @@ def test_the_authors_results(shared, flags, capsys):
     cli.run("evaluate", options)
     overall = re.findall(r"(\d+\.\d\d) +\S+ to", capsys.readouterr().out)
     assert overall[::2] == [f"{json.loads(file.read_text())['acc']:.2f}" for file in files]
-    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.30"]  # As in docs/scoring.md.
+    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.40"]  # As in docs/scoring.md.
     assert "not in this split" in error_of("evaluate", *options, "--test_split=dev1k")
 
 

@@ -156,6 +156,27 @@ def test_a_server_that_always_fails_ends_the_run(server):
     assert len(server.requests) < 100
 
 
+def test_failures_add_up_over_small_batches(server):
+    server.respond = lambda request: fail(400)
+    with client_of(server) as client, pytest.raises(llm.ServerError, match="in a row"):
+        for number in range(server_module.FAILURES_IN_A_ROW):
+            client.complete([str(number)])
+
+
+def test_a_server_that_goes_away_ends_the_run(server):
+    server.script = [say("fine")._replace(headers={"Connection": "close"})]
+    with client_of(server) as client:
+        client.complete(["a"])
+        server.__exit__()
+        with pytest.raises(llm.ServerError, match="cannot be reached"):
+            client.complete(["b"])
+
+
+def test_a_web_page_is_given_up_on_early(server):
+    server.respond = lambda request: Response("<html>Welcome</html>")
+    assert "Welcome" in ask(server)[0].error and len(server.requests) < server_module.ATTEMPTS
+
+
 def test_unreachable_server_is_named():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -147,3 +147,15 @@ def test_missing_weights_stop_the_run(tiny_llama, tmp_path):
     client = llm.Client(llm.ModelSettings(str(folder)))
     with client, pytest.raises(ValueError, match="no weights"):
         client.complete(["x", "y"])
+
+
+@pytest.mark.parametrize("platform", ["cuda", "tpu"])
+def test_lowers_for_accelerators(tiny_llama, platform):
+    model = Pretrained(tiny_llama, "llama")
+    config, params = llama_weights.read_config(model), llama_weights.read_params(model)
+    tokens, layout = batches.lay_out({}, batches.WRITING[0], 8)
+    step = jax.jit(
+        lambda: llama.forward(config, params, llama.empty_cache(config, 8), tokens, layout)[0]
+    )
+    exported = jax.export.export(step, platforms=[platform])()
+    assert exported.out_avals[0].shape == (32, 16)

@@ -42,3 +42,10 @@ def test_other_architectures_are_refused(tiny_bert, tmp_path, setting):
     config.write_text(json.dumps(json.loads(config.read_text()) | setting))
     with pytest.raises(ValueError, match=next(iter(setting))):
         TextEncoder(str(config.parent))
+
+
+def test_damaged_weights_are_named(tiny_bert, tmp_path):
+    weights = shutil.copytree(tiny_bert, tmp_path / "model") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-9])
+    with pytest.raises(ValueError, match="damaged"):
+        TextEncoder(str(weights.parent))(["a"])

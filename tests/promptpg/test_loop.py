@@ -98,6 +98,11 @@ def test_other_settings_do_not_resume(train):
         train(epochs=1, lr=0.5)
 
 
+def test_the_policy_never_sees_a_solution(tiny_bert, pool):
+    encoder = promptpg.Encoder(tiny_bert)
+    np.testing.assert_array_equal(encoder(pool, "TQS-A"), encoder(pool, "TQ-A"))
+
+
 def test_each_text_is_encoded_once(train, sample, monkeypatch):
     seen, encode = [], TextEncoder.__call__
     monkeypatch.setattr(TextEncoder, "__call__", lambda s, t: seen.extend(t) or encode(s, t))

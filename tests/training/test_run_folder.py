@@ -44,7 +44,7 @@ def test_checkpoints_round_trip_and_refuse_what_they_cannot_read(tmp_path, monke
     checkpoints.save(path, {"a": {"b": transposed}}, {"note": "é"})
     tree, metadata = checkpoints.load(path)
     assert (tree["a"]["b"] == transposed).all() and metadata == {"note": "é"}
-    monkeypatch.setattr(checkpoints, "FORMAT_VERSION", 0)
+    monkeypatch.setattr("tabmath.formats.VERSION", 0)
     with pytest.raises(ValueError, match="newer release"):
         checkpoints.load(path)
     path.write_bytes(path.read_bytes()[:-3])

@@ -30,7 +30,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         self._waiting: dict[Generation, asyncio.Future[None]] = {}
         self._driver: asyncio.Task[None] | None = None
 
-    def tokenize(self, body: dict[str, Any]) -> list[int]:
+    def _tokenize(self, body: dict[str, Any]) -> list[int]:
         """The prompt of a request, as the model sees it."""
         tokenizer = self.model.tokenizer
         if "messages" not in body:
@@ -42,7 +42,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body = json.loads(await request.aread())
-        prompt, max_tokens, stop = self.tokenize(body), body["max_tokens"], body.get("stop", [])
+        prompt, max_tokens, stop = self._tokenize(body), body["max_tokens"], body.get("stop", [])
         if not prompt:
             return _refusal("The prompt is empty.")
         if len(prompt) + max_tokens > (limit := engine.max_length(self._config)):

@@ -1,7 +1,7 @@
-"""Which option of a multiple-choice problem a piece of a reply picks."""
+"""Which option of a multiple-choice problem a reply picks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tabmath import numerals
 from tabmath.problems import OPTION_LETTERS
@@ -17,22 +17,54 @@ _REJECTS_WHAT_FOLLOWS = re.compile(
     r"|rul(?:es?|ed|ing) out|eliminate[ds]?|rejecte?d?)|n't|\bcannot|\bno)"
     r"(?: (?:be|a|an|the|in|on|at|for|option))* ?\Z"
 )
-_REJECTS_WHAT_PRECEDES = re.compile(r" (?:is|would be) (?:wrong|incorrect|not (?:right|correct))")
-_REASON = re.compile(r"\b(?:because|since|while|whereas|although)\b", re.IGNORECASE)
+_REJECTS_WHAT_PRECEDES = re.compile(
+    r"(?: \w+){0,3}?(?: is| would be| -|:) (?:wrong|incorrect|not (?:right|correct))"
+)
+_REASON = re.compile(r"(?i)\b(?:because|since|while|whereas|although)\b|(?:,|(?<=\bno)) as\b")
+_DIRECT_REPLY = re.compile(r"\(?[A-Z][.)]|(?i:yes|no)\b")
+_CONCLUDING = re.compile(r"(?i)\b(?:so|therefore|thus|hence|the (?:most|least|fewest|\w+est))\b")
+
+
+def read(statements: list[str], claims: list[str], choices: Sequence[str]) -> str | None:
+    """The one option that the reply picks, if there is exactly one."""
+
+    def picks() -> Iterator[set[int]]:
+        """What the reply may mean, from its plainest sign to its weakest."""
+        yield from (_picked(statement, choices) for statement in statements)
+        if statements or not claims:
+            return
+        if _DIRECT_REPLY.match(claims[0]):
+            yield _picked(re.split(r"[,;] ", claims[0])[0], choices)
+        # A last claim with figures in it may be only the end of a list of facts.
+        last = claims[-1]
+        if _CONCLUDING.search(last) or not re.search(r"\d|^(Or|Maybe|Perhaps)\b", last):
+            yield _picked(last, choices)
+        yield set().union(*(_picked(claim, choices) for claim in claims))
+
+    places = next(filter(None, picks()), set())
+    return choices[min(places)] if len(places) == 1 and min(places) < len(choices) else None
 
 
 def canonical(text: str) -> str:
     """Lower case, with one spelling for each time of day and for words such as "non-linear"."""
     text = numerals.plain_text(text).lower()
-    text = re.sub(r"(?<![\d:])0?(\d\d?)(?::(\d\d))? ?([ap])\.? ?m\b\.?", _clock_time, text)
-    return re.sub(r"\bnon[- ]", "non", text).strip(" \n.\"'")
+    text = re.sub(r"(?<=\d) in the (?:afternoon|evening)", " pm", text)
+    text = re.sub(r"(?<=\d) in the morning", " am", text)
+    text = re.sub(r"(?<![\d:])0?(\d\d?)(?:[:.](\d\d))? ?([ap])\.? ?m\b\.?", _clock_time, text)
+    text = re.sub(r"\b(1[3-9]|2[0-3]):(\d\d)\b(?! [ap]m)", _afternoon_time, text)
+    text = re.sub(r"(hours?),? (?=\d+ minute)", r"\1 and ", text)
+    return re.sub(r"\bnon[- ]|\bnot (?=linear\b)", "non", text).strip(" \n.\"'")
 
 
 def _clock_time(time: re.Match[str]) -> str:
     return f"{time[1]}:{time[2] or '00'} {time[3]}m"
 
 
-def picked(text: str, choices: Sequence[str]) -> set[int]:
+def _afternoon_time(time: re.Match[str]) -> str:
+    return f"{int(time[1]) - 12}:{time[2]} pm"
+
+
+def _picked(text: str, choices: Sequence[str]) -> set[int]:
     """The places of the options that the text names, by wording or letter, and does not reject.
 
     A letter with no option gives a place past the end.
@@ -43,7 +75,7 @@ def picked(text: str, choices: Sequence[str]) -> set[int]:
     # In "Ana, because Ben has fewer" and "Since Ben has fewer, Ana", the reason does not pick.
     claim, *reason = _REASON.split(text, maxsplit=1)
     if reason and not claim.strip():
-        claim = reason[0].rpartition(", ")[2]
+        claim = reason[0].partition(", ")[2]
     return _by_letter(claim, choices) | _by_wording(canonical(claim), choices)
 
 

@@ -1,0 +1,108 @@
+"""The parts of a model's reply: its own text, its claims, and where it states an answer."""
+
+import re
+
+from tabmath import numerals
+
+_REASONING = "(?:think|thinking|thought|reasoning)"
+_NEW_PROBLEM = re.compile(
+    r"""
+    (?:^[ \#]*|(?<=[.!?]\ ))
+    (?:(?:Question|Problem|Example)(?:\ \d+)?:|(?:Question|Problem)\ \d+$|Q:|User:|Human:
+      |Table:(?=\ \[TITLE|.*\|))
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_INTRODUCTION = re.compile(r"\s*(?:(?:Let|Sure|OK|Okay|Given|Here|To|We)\b\D*(?:\n.*\|.*)*\s*)?")
+_STATEMENT = re.compile(
+    r"""
+    \b(?:answer|(?:correct|right|best)\ (?:option|choice))(?:\ to\ [^.:\n]{1,80}?)?
+      (?:\ (?:is|was|(?:would|will|should|must)\ be)\b\ ?:?|\ ?=)     # The answer to this is
+    |(?P<label>\banswer"?\ ?:|\#\#\#\#)                              # Answer:, or GSM8K's marker
+    |\bI(?:\ would|'d|\ will|'ll)?\ (?:pick|choose|select)\b
+      (?=\ (?:option\ )?\(?(?-i:[A-Z])\b)                            # I pick (B)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENCLOSED = re.compile(
+    r"""
+    \\(?:boxed|fbox)\ ?\{([^{}]*)\}
+    |<answer>([^<>]*)</answer>
+    |(?:^|(?<=[.,]\ ))((?:[^\s,.]|[,.]\d|\ ){1,60}?)
+      \ is\ the\ (?:correct\ |right\ |final\ )?answer\b
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_LIST_ITEM = re.compile(r"(?:\d\d?[.)] [A-Z]|[-*•] [A-Za-z]|Step \d)")
+# A full stop ends a sentence, unless it belongs to a title or lower case follows.
+_SENTENCE_END = re.compile(
+    r"\n+|(?<=[.!?])(?<!\bM[rs]\.)(?<!\bMrs\.)(?<!\b(?:Dr|St|Mt|vs)\.) (?![a-z])"
+)
+_NOT_A_CLAIM = re.compile(
+    r"""
+    \?$|\ \|\                                                        # a question; a table row
+    |^(?:(?:first|next|then|now),?\ )?(?:find|read|look|add|subtract|multiply|divide|count|compare)
+      \ (?!.*(?:[=:]\ ?\S|\bget\b))                                  # an instruction with no result
+    |^\(?(?:note|check|to\ (?:check|verify)|let\ me\ know|feel\ free)\b      # an afterthought
+    |(?:not|n't)\ (?:be\ )?(?:tell|say|know|determine|sure)|\bI\ need\b      # a refusal
+    |\b(?:happens|occurs)\ (?:when|if)\b                             # a definition
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_LONGEST_STATEMENT = 400
+_MOST_STATEMENTS = 20  # A reply that loops can hold thousands.
+
+
+def own_text(reply: str) -> str:
+    """The reply in plain text, without reasoning blocks or any new problem that it runs on into."""
+    text = re.split(rf"(?i)[<\[]/{_REASONING}[>\]]", reply)[-1]
+    text = re.split(rf"(?i)[<\[]{_REASONING}[>\]]", text)[0]
+    text = numerals.plain_text(re.sub(r"\\n(?!eq?\b)", "\n", text))
+    text = re.sub(r"\*\*+|__+|`", "", text)
+    text = re.sub(r"(?<![\w*)])[*_]([^\s*_](?:[^\n*_]{0,80}[^\s*_])?)[*_](?![\w*])", r"\1", text)
+    text = re.sub(r"\b([AaPp])\. ([Mm])\b", r"\1.\2", text)  # TabMWP's solutions write "P. M.".
+    return _before_run_on(text).partition("BECAUSE:")[0].strip()
+
+
+def _before_run_on(text: str) -> str:
+    heading = _NEW_PROBLEM.search(text)
+    if heading and _INTRODUCTION.fullmatch(text, 0, heading.start()):
+        # With no answer yet, it is our own problem that the model repeats.
+        text = re.sub(r"(?s)\A.*?(?:Question|Problem|Q):[^\n]*(?:\nOptions:[^\n]*)?", "", text)
+        heading = _NEW_PROBLEM.search(text)
+    return text[: heading.start()] if heading else text
+
+
+def claims(text: str) -> list[str]:
+    """The sentences that might give an answer."""
+    text = re.sub(r"(?m)^[# ]*\d\d?[.)] (?=[A-Z].*\n)", "", text)  # The numbers of a list.
+    return [sentence for sentence in _sentences(text) if not _NOT_A_CLAIM.search(sentence)]
+
+
+def statements(text: str, *, cut_off: bool = False) -> list[str]:
+    """What follows each "the answer is" and the like, to the end of its sentence; the last first.
+
+    A statement that the token limit may have cut short is left out.
+    """
+    found = [(match.end(), "".join(match.groups(""))) for match in _ENCLOSED.finditer(text)]
+    for marker in list(_STATEMENT.finditer(text))[-_MOST_STATEMENTS:]:
+        rest = text[marker.end() : marker.end() + _LONGEST_STATEMENT].lstrip()
+        first, *later = _sentences(rest) or [""]
+        if marker["label"] and _heads_a_working(rest):
+            continue
+        if marker[0] == "####" and not re.fullmatch(r"[^a-z]*\d\S*( [a-z ]+)?\.?", first):
+            continue  # A Markdown heading.
+        if later or not cut_off or re.search(r"\D\.$", first):
+            found.append((marker.start(), first))
+    return [statement for _, statement in sorted(found, reverse=True)]
+
+
+def _heads_a_working(rest: str) -> bool:
+    """Whether what follows a label such as "Answer:" is steps, and not yet the answer."""
+    line, _, later = rest.partition("\n")
+    is_long = len(line.split()) > 6 and not line.startswith("(")
+    return is_long or bool(later and ("=" in line or _LIST_ITEM.match(line)))
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]

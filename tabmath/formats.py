@@ -1,0 +1,10 @@
+"""The version that every stored file carries: run folders, checkpoints, results and caches."""
+
+from pathlib import Path
+
+VERSION = 1
+
+
+def check_version(version: object, path: Path) -> None:
+    if version not in range(VERSION + 1):
+        raise ValueError(f"{path} has format {version!r}; a newer release of tabmath wrote it.")
