@@ -1,6 +1,7 @@
 """A math word problem, and its table."""
 
 import dataclasses
+import re
 import string
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -40,8 +41,10 @@ class Problem:
             value = getattr(self, field.name)
             if field.type == str | None and not isinstance(value, str | None):
                 raise ValueError(f"A problem's {field.name} must be text, not {value!r}.")
-        if not isinstance(self.grade, int | None):
-            raise ValueError(f"A problem's grade must be a whole number, not {self.grade!r}.")
+        if self.grade is not None:
+            if not re.fullmatch(r"\d\d?(\.0)?", str(self.grade)):  # pandas writes 5 as 5.0.
+                raise ValueError(f"A problem's grade must be a whole number, not {self.grade!r}.")
+            object.__setattr__(self, "grade", int(float(self.grade)))
         if self.choices is not None:
             if not isinstance(self.choices, list | tuple) or len(self.choices) > len(
                 OPTION_LETTERS

@@ -60,6 +60,7 @@ SPANS = ["1 hour", "1 hour and 15 minutes", "15 minutes"]
         ("Table: a | 1\nQuestion: What is 2 + 3?\nAnswer: 5", "5"),
         ("Maybe 12.</think>It is 15.", "15"),
         ("Add 3 and 4 to get 7.", "7"),
+        ("She spends $16 and $16, for a total of $32.", "32"),
         ("5 desks have 25 notepads.", "25"),
         ("Find the total.\n65\n65 + 1 = 66", "66"),
         ("So, **7 bags** had at least 20 but fewer than 40.", "7"),

@@ -33,6 +33,10 @@ def test_columns_agree_with_tabmwps_own(shared):
             ]
 
 
+def test_grades_as_other_tools_write_them():
+    assert Problem("?", grade="5") == Problem("?", grade=5.0) == Problem("?", grade=5)
+
+
 def test_drawing_grows_with_the_table():
     small = Problem("?", table="a | 1").image()
     large = Problem("?", table="a much longer cell | 1\nb | 2", table_title="Title").image()

@@ -16,7 +16,7 @@ _LIST_AFTER = re.compile(r"(?:(?:,? and|,| to) -?\$?\d[\d.]*)+\Z")
 # The words just before a number, by what they say about it.
 _RESULT = re.compile(r"= ?\$?\Z")
 _LINKED = re.compile(
-    rf"(?::|\b(?:is|are|was|were|be|equals?|gets?|gives?)) ?{_HEDGE}\Z|\b(?:has|have) \Z",
+    rf"(?::|\b(?:is|are|was|were|be|equals?|gets?|gives?)) ?{_HEDGE}\Z|\b(?:has|have|total of) \Z",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(

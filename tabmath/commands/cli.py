@@ -45,6 +45,8 @@ def run(command: str, arguments: Sequence[str] | None = None) -> None:
     try:
         if extra := values([command, *arguments])[1:]:
             raise ValueError(f"Unexpected argument {extra[0]!r}; flags look like --name=value.")
+        if commented := [name for name in values if " #" in str(values[name].value)]:
+            raise ValueError(f"The comment after --{commented[0]} needs a line of its own.")
         module.main(values)
     except (flags.Error, ValueError, OSError, sqlite3.Error) as error:
         sys.exit(f"Error: {error}")

@@ -144,6 +144,11 @@ def test_mistakes_are_named_before_any_work(flags, server, wrong, cause):
     assert not server.requests and not Path("runs").exists()
 
 
+def test_a_trailing_comment_is_not_taken_for_a_value(flags):
+    Path("mine.cfg").write_text("--label=first  # my first run\n")
+    assert "line of its own" in error_of("train_promptpg", *flags, "--flagfile=mine.cfg")
+
+
 def test_the_first_call_tests_the_server_before_encoding(flags, server):
     server.script = [fail(404, "No such model.")]
     assert "No such model." in error_of("train_promptpg", *flags)
@@ -156,7 +161,7 @@ def test_the_authors_results(shared, flags, capsys):
     cli.run("evaluate", options)
     overall = re.findall(r"(\d+\.\d\d) +\S+ to", capsys.readouterr().out)
     assert overall[::2] == [f"{json.loads(file.read_text())['acc']:.2f}" for file in files]
-    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.40"]  # As in docs/scoring.md.
+    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.30"]  # As in docs/scoring.md.
     assert "not in this split" in error_of("evaluate", *options, "--test_split=dev1k")
 
 
