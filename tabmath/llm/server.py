@@ -25,7 +25,7 @@ FIRST_WAIT = 1.0  # Seconds; the limit on each jittered wait doubles from here.
 LONGEST_WAIT = 60.0
 FAILURES_IN_A_ROW = 20
 _CONNECT_TIMEOUT = 5.0
-_SECONDS_BETWEEN_CONNECTIONS = 0.001
+_SECONDS_BETWEEN_CONNECTIONS = 0.002  # About what one call costs the event loop.
 _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
 _LONGEST_MESSAGE = 500
 

@@ -61,6 +61,7 @@ def train(
             trainer.take_step(bar)
             # As the policy settles, fewer of its requests are new, so go by the latest step.
             expected = (trainer.rewards.calls - calls_before) * trainer.steps_left
+            expected = max(expected, trainer.batch_size) if trainer.steps_left else 0
             bar.total = min(trainer.rewards.calls + expected, most_calls)
             if not trainer.steps_left or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                 trainer.save()
