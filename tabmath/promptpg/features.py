@@ -22,7 +22,7 @@ class Encoder:
 
     def __call__(self, problems: Sequence[Problem], prompt_format: str) -> np.ndarray:
         """Returns [problems, features]."""
-        unsolved = prompt_format.replace("S-", "-")  # The policy never sees a solution.
+        unsolved = prompts.without_gold_solution(prompt_format)  # The policy never sees one.
         texts = [prompts.problem_block(problem, unsolved) for problem in problems]
         distinct = list(dict.fromkeys(texts))
         vectors = self._through_cache(distinct) if self._cache_path else self._encode(distinct)

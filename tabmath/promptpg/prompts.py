@@ -44,6 +44,11 @@ def shows_gold_solution(prompt_format: str) -> bool:
     return "S" in _parts(prompt_format)[0]
 
 
+def without_gold_solution(prompt_format: str) -> str:
+    inputs, outputs = _parts(prompt_format)
+    return f"{inputs.replace('S', '')}-{outputs}"
+
+
 def _parts(prompt_format: str) -> list[str]:
     if prompt_format not in FORMATS:
         raise ValueError(
