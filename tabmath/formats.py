@@ -3,6 +3,7 @@
 from pathlib import Path
 
 VERSION = 1
+SOLVER_FILE = "solver.safetensors"  # Its presence marks a folder as a tree solver's.
 
 
 def check_version(version: object, path: Path) -> None:

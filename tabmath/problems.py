@@ -16,7 +16,8 @@ OPTION_LETTERS = string.ascii_uppercase
 
 @dataclasses.dataclass(frozen=True)
 class Problem:
-    """A question, with whatever else is known about it. The field names are TabMWP's."""
+    """A question, with whatever else is known about it. The field names are TabMWP's,
+    and Math23K's for `equation`."""
 
     question: str
     answer: str | None = None
@@ -29,6 +30,7 @@ class Problem:
     ans_type: str | None = None
     grade: int | None = None
     table_for_pd: Mapping[str, Sequence[str]] | None = dataclasses.field(default=None, hash=False)
+    equation: str | None = None
     pid: str | None = None
     image_path: str | None = dataclasses.field(default=None, compare=False)
 

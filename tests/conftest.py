@@ -1,7 +1,11 @@
+import functools
+import http.server
 import os
+import threading
 from pathlib import Path
 
 import hypothesis
+import jax
 import pytest
 import tiny_models
 from fake_server import FakeServer
@@ -18,6 +22,12 @@ def private_environment(monkeypatch, tmp_path):
     """No test sees the user's key or touches the user's cache."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "user_cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_compilation_cache(tmp_path_factory):
+    """Or the first command to run would choose the place for all."""
+    jax.config.update("jax_compilation_cache_dir", str(tmp_path_factory.mktemp("compiled")))
 
 
 @pytest.fixture(scope="session")
@@ -53,3 +63,13 @@ def server(monkeypatch):
     monkeypatch.setattr(server_module, "FIRST_WAIT", 0.002)
     with FakeServer() as running:
         yield running
+
+
+@pytest.fixture
+def served(tmp_path):
+    """The address of a server for the files in `tmp_path`."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

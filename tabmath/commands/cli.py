@@ -11,7 +11,9 @@ from absl import flags
 
 COMMANDS = {
     "train-promptpg": "Train an example selector, then score it.",
-    "evaluate": "Score a selector, a strategy or existing result files.",
+    "train-lbf": "Train a tree solver, then score it.",
+    "evaluate": "Score a selector, tree solvers, a strategy or existing result files.",
+    "solve": "Answer one question with a tree solver.",
     "stats": "Describe a data set.",
 }
 _HELP = ("-h", "-help", "--help")
@@ -27,6 +29,10 @@ def main() -> None:
         run(command, arguments)
     else:
         sys.exit(f"Error: there is no command {command!r}.\n\n{usage}")
+
+
+def _has_comment(name: str, value: object) -> bool:
+    return name != "question" and " #" in str(value)
 
 
 def run(command: str, arguments: Sequence[str] | None = None) -> None:
@@ -45,7 +51,7 @@ def run(command: str, arguments: Sequence[str] | None = None) -> None:
     try:
         if extra := values([command, *arguments])[1:]:
             raise ValueError(f"Unexpected argument {extra[0]!r}; flags look like --name=value.")
-        if commented := [name for name in values if " #" in str(values[name].value)]:
+        if commented := [name for name in values if _has_comment(name, values[name].value)]:
             raise ValueError(f"The comment after --{commented[0]} needs a line of its own.")
         module.main(values)
     except (flags.Error, ValueError, OSError, sqlite3.Error) as error:

@@ -1,11 +1,16 @@
-"""Score a trained selector (--ckpt), a fixed --strategy, or existing --results files."""
+"""Score a selector or tree solvers (--ckpt), a fixed --strategy, or existing --results files."""
 
+from pathlib import Path
+
+from tabmath import formats
 from tabmath.commands import flags
 
 
 def define_flags() -> flags.Flags:
     values = flags.Flags()
-    values.add("ckpt", str, None, "A run folder. Flags that are not given take that run's values.")
+    values.add(
+        "ckpt", list, None, "A run folder, or several solvers'. Other flags default to the first's."
+    )
     values.add("strategy", ("random", "manual"), None, "How to pick examples with no training.")
     values.add(
         "shot_pids", list, None, "For --strategy=manual: the examples' ids, in prompt order."
@@ -17,6 +22,7 @@ def define_flags() -> flags.Flags:
     flags.add_run_flags(values, test_number=-1)
     flags.add_prompt_flags(values, cand_number=20)
     flags.add_model_flags(values)
+    flags.add_beam_flag(values)
     return values
 
 
@@ -28,6 +34,8 @@ def main(values: flags.Flags) -> None:
     # Imported here so that --help and a wrong flag answer at once.
     if values.results:
         from tabmath.commands.evaluate_results import evaluate
+    elif any((Path(run).expanduser() / formats.SOLVER_FILE).exists() for run in values.ckpt or ()):
+        from tabmath.commands.solving import evaluate
     else:
         from tabmath.commands.evaluate_prompts import evaluate
     evaluate(values)

@@ -1,14 +1,12 @@
 """`evaluate --ckpt` and `evaluate --strategy`: ask the model, with examples chosen one way."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from tabmath import caches, promptpg
 from tabmath.commands import prompting, runs
 from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.promptpg import strategies
-from tabmath.training import run_folder
 
 Choose = Callable[[Sequence[Problem]], Sequence[Sequence[Problem]]]
 
@@ -18,7 +16,7 @@ _SAMPLING_FLAGS = ("temperature", "max_tokens", "top_p", "frequency_penalty", "p
 def evaluate(values: Flags) -> None:
     prompting.check_server_flags(values)
     pool, choose, inputs = _from_selector(values) if values.ckpt else _from_strategy(values)
-    test = runs.load_test_problems(values)
+    test = runs.load_first(values, "test")
     prompting.check_prompts(values, pool, test)
     if values.dry_run:
         prompting.print_cost(values, pool, test)
@@ -35,34 +33,27 @@ def evaluate(values: Flags) -> None:
 
 
 def _from_selector(values: Flags) -> tuple[Sequence[Problem], Choose, dict[str, str]]:
-    selector = promptpg.Selector.load(values.ckpt, cache_dir=caches.cache_folder(values.cache_dir))
+    run, *others = values.ckpt
+    if others:
+        raise ValueError("--ckpt takes several tree solvers, but only one selector.")
+    selector = promptpg.Selector.load(run, cache_dir=caches.cache_folder(values.cache_dir))
     if values["prompt_format"].present and values.prompt_format != selector.prompt_format:
-        raise ValueError(f"{values.ckpt} was trained for --prompt_format={selector.prompt_format}.")
+        raise ValueError(f"{run} was trained for --prompt_format={selector.prompt_format}.")
     values.prompt_format = selector.prompt_format
     if values["shot_number"].present:
         selector.shot_number = values.shot_number
     values.shot_number, values.cand_number = selector.shot_number, len(selector.pool)
-    _inherit_flags(values, Path(values.ckpt).expanduser() / run_folder.FLAGFILE)
+    _inherit_flags(values, run)
     weights = caches.digest(selector.params["h"]["bias"].tolist())[:16]
     return selector.pool, selector.select_many, {"selector": weights}
 
 
-def _inherit_flags(values: Flags, flagfile: Path) -> None:
+def _inherit_flags(values: Flags, run: str) -> None:
     """So that a selector is scored with the model and data that it was trained with."""
-    if not flagfile.exists():
-        return
-    lines = flagfile.read_text().splitlines()
-    trained = dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
-    inherited = [*_SAMPLING_FLAGS, "seed"]
-    if not values["engine"].present:
-        inherited += ["engine", "base_url", "api"]
-    if not values["dataset"].present:
-        inherited += ["dataset", "data_root", "test_split", "test_number"]
-    for name in inherited:
-        if name in trained and not values[name].present:
-            values[name].parse(trained[name])
-    if (values.dataset, values.test_split) == (trained["dataset"], trained["train_split"]):
-        raise ValueError(f"{values.ckpt} was trained on {values.test_split}; score another split.")
+    model = () if values["engine"].present else ("engine", "base_url", "api")
+    trained = runs.inherit_flags(values, run, [*_SAMPLING_FLAGS, "seed", *model])
+    if (values.dataset, values.test_split) == (trained.get("dataset"), trained.get("train_split")):
+        raise ValueError(f"{run} was trained on {values.test_split}; score another split.")
 
 
 def _from_strategy(values: Flags) -> tuple[Sequence[Problem], Choose, dict[str, str]]:

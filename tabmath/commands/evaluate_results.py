@@ -8,7 +8,7 @@ from tabmath import caches
 from tabmath.commands import runs
 from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
-from tabmath.reports import results
+from tabmath.reports import breakdown, results
 
 
 def evaluate(values: Flags) -> None:
@@ -47,9 +47,9 @@ def evaluate(values: Flags) -> None:
 
     with runs.folder_for(values, "evaluate", contents=caches.digest(tables)[:16]) as folder:
         for number, contents in enumerate(final, 1):
-            file = "results.json" if number == 1 else f"results_{number}.json"
-            folder.write_json(file, contents)
-        runs.report(folder, "Accuracy by the recorded verdicts and by ours", notes, tables)
+            folder.write_json(results.file_name(number), contents)
+        title = "Accuracy by the recorded verdicts and by ours"
+        runs.report(folder, "replies.html", title, breakdown.table(tables), notes, runs=tables)
 
 
 def _caveats(name: str, contents: dict[str, Any]) -> list[str]:

@@ -55,14 +55,21 @@ class Flags(flags.FlagValues):
 def add_data_flags(values: Flags, dataset: str) -> None:
     values.add("dataset", data.DATASETS, dataset, "A known set; sample is synthetic.")
     values.add("data_root", str, None, "A folder that holds the set. Without it, it is downloaded.")
-    values.add("cache_dir", str, None, "Where replies, features and prepared data sets are kept.")
+    add_cache_flag(values)
+
+
+def add_cache_flag(values: Flags) -> None:
+    values.add("cache_dir", str, None, "Where replies, data sets and compiled steps are kept.")
+
+
+def add_beam_flag(values: Flags) -> None:
+    purpose = "Trees that a solver's beam search keeps."
+    values.add("beam_size", int, 5, purpose, lower_bound=1, upper_bound=100)
 
 
 def add_run_flags(values: Flags, test_number: int) -> None:
-    values.add(
-        "train_split", str, None, "Where examples come from. Default: train, TabMWP's dev1k."
-    )
-    values.add("test_split", str, None, "The problems to score. Default: test, TabMWP's test1k.")
+    values.add("train_split", str, None, "As in train, dev1k or fold1. Each set has a default.")
+    values.add("test_split", str, None, "The problems to score, as in test, test1k or fold1.")
     values.add("test_number", int, test_number, "Score the first this many; -1 for all.")
     values.add("seed", int, 1, "Seeds every random choice.", lower_bound=0, upper_bound=2**31 - 1)
     values.add("ckpt_root", str, "runs", "The run folder is <ckpt_root>/<label>.")

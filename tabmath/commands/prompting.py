@@ -11,7 +11,7 @@ from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.promptpg import prompts, scoring
 from tabmath.promptpg.scoring import Attempt
-from tabmath.reports import results
+from tabmath.reports import breakdown, page, results
 from tabmath.training.run_folder import RunFolder
 
 _CHAT_TEMPLATE_TOKENS = 100
@@ -118,7 +118,11 @@ def finish(
     if metrics:
         notes.append(f"Training used {metrics[-1]['calls']:,} calls in {len(metrics):,} steps.")
     title = f"{values.engine} on {data.DATASETS[values.dataset].title}, {values.test_split}"
-    runs.report(folder, title, notes, rows, metrics)
+    measured = [line for line in metrics if line["replies"]]
+    panels = {"Mean reward (-1 to +1)": ["reward"], "Policy entropy (nats)": ["entropy"]}
+    curves = measured and page.curves(measured, "step", panels)
+    table = breakdown.table(rows)
+    runs.report(folder, "replies.html", title, table, notes, runs=rows, curves=curves)
 
 
 def _row(attempt: Attempt) -> results.Row:

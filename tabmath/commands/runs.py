@@ -4,28 +4,34 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import jax
+
 from tabmath import caches, data
 from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, page
-from tabmath.training.run_folder import RunFolder
+from tabmath.training.run_folder import FLAGFILE, RunFolder
 
 
 def load_split(values: Flags, flag: str) -> list[Problem]:
     """The problems of --train_split or --test_split."""
-    split = getattr(values, flag) or getattr(data.DATASETS[values.dataset], flag)
+    dataset = data.DATASETS[values.dataset]
+    split = dataset.part(
+        getattr(values, flag) or getattr(dataset, flag), flag.removesuffix("_split")
+    )
     setattr(values, flag, split)
     return data.load(values.dataset, split, values.data_root, values.cache_dir)
 
 
-def load_test_problems(values: Flags) -> list[Problem]:
-    problems = load_split(values, "test_split")
-    if values.test_number != -1 and not 0 < values.test_number <= len(problems):
+def load_first(values: Flags, part: str) -> list[Problem]:
+    """The first --test_number problems of --test_split, or the same for train."""
+    problems, number = load_split(values, f"{part}_split"), getattr(values, f"{part}_number")
+    if number != -1 and not 0 < number <= len(problems):
         raise ValueError(
-            f"--test_number must be -1 or from 1 to {len(problems):,}, the size of "
-            f"{values.test_split}, not {values.test_number}."
+            f"--{part}_number must be -1 or from 1 to {len(problems):,}, the size of "
+            f"{getattr(values, f'{part}_split')}, not {number}."
         )
-    return problems if values.test_number == -1 else problems[: values.test_number]
+    return problems if number == -1 else problems[:number]
 
 
 def fingerprint(problems: Sequence[Problem]) -> str:
@@ -39,13 +45,36 @@ def folder_for(values: Flags, command: str, **inputs: str) -> RunFolder:
     return RunFolder(Path(values.ckpt_root) / values.label, settings, values.as_flagfile())
 
 
+def use_compilation_cache(values: Flags) -> None:
+    """Keeps compiled steps on disk, unless the user has given JAX a place for them."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        folder = caches.cache_folder(values.cache_dir) / "compiled"
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+def inherit_flags(values: Flags, run: str, names: Sequence[str]) -> dict[str, str]:
+    """Gives the flags that the user left out the values of an earlier run. Returns all of those."""
+    flagfile = Path(run).expanduser() / FLAGFILE
+    lines = flagfile.read_text().splitlines() if flagfile.exists() else []
+    earlier = dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
+    if not values["dataset"].present:
+        names = [*names, "dataset", "data_root", "test_split", "test_number"]
+    for name in names:
+        if name in earlier and not values[name].present:
+            values[name].parse(earlier[name])
+    return earlier
+
+
 def report(
     folder: RunFolder,
+    template: str,
     title: str,
+    table: list[list[str]],
     notes: Sequence[str],
-    runs: breakdown.Runs,
-    metrics: Sequence[dict[str, Any]] = (),
+    **details: Any,
 ) -> None:
     """Writes the page and prints the summary."""
-    path = folder.write("report.html", page.render(title, notes, runs, folder.flagfile, metrics))
-    print("", title, breakdown.as_text(breakdown.table(runs)), *notes, f"Report: {path}", sep="\n")
+    summary = {"title": title, "table": table, "notes": notes, "flags": folder.flagfile}
+    path = folder.write("report.html", page.render(template, **summary, **details))
+    print("", title, breakdown.as_text(table), *notes, f"Report: {path}", sep="\n")

@@ -16,10 +16,12 @@ def define_flags() -> flags.Flags:
 
 def main(values: flags.Flags) -> None:
     dataset = data.DATASETS[values.dataset]
-    names = [*(values.train_split or []), *(values.test_split or [])]
+    given = {"train": values.train_split or [], "test": values.test_split or []}
+    if not any(given.values()):
+        given = {"train": [dataset.train_split], "test": [dataset.test_split]}
+    names = [dataset.part(name, part) for part in given for name in given[part]]
     splits = {
-        name: data.load(values.dataset, name, values.data_root, values.cache_dir)
-        for name in names or [dataset.train_split, dataset.test_split]
+        name: data.load(values.dataset, name, values.data_root, values.cache_dir) for name in names
     }
     if len(splits) > 1:  # Splits may overlap, as dev1k lies within dev.
         splits["together"] = list({p.pid: p for split in splits.values() for p in split}.values())

@@ -41,7 +41,7 @@ def main(values: flags.Flags) -> None:
     pool, train = strategies.draw_pool(
         runs.load_split(values, "train_split"), values.cand_number, values.train_number, values.seed
     )
-    test = runs.load_test_problems(values)
+    test = runs.load_first(values, "test")
     if shared := {problem.pid for problem in pool + train} & {problem.pid for problem in test}:
         raise ValueError(
             f"{values.train_split} and {values.test_split} share problems, such as "

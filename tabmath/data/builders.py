@@ -4,9 +4,9 @@ import contextlib
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import filelock
 import numpy as np
@@ -14,13 +14,8 @@ import pyarrow.parquet
 import tensorflow_datasets as tfds
 
 from tabmath import caches
-from tabmath.data import tabmwp
+from tabmath.data import files, math23k, svamp, tabmwp
 from tabmath.problems import Problem
-
-_TEXT_FIELDS = (
-    *("pid", "question", "answer", "table", "table_title"),
-    *("unit", "solution", "ques_type", "ans_type"),
-)
 
 
 class _ParquetWriter(tfds.core.writer.ExampleWriter):
@@ -31,81 +26,182 @@ class _ParquetWriter(tfds.core.writer.ExampleWriter):
         pyarrow.parquet.write_table(table, path)
 
 
-class Tabmwp(tfds.core.GeneratorBasedBuilder):
-    """Math word problems about tables. Each split is a config, so only its file is needed.
+def _configs(names: Iterable[str]) -> list[Any]:
+    return [tfds.core.BuilderConfig(name=name) for name in names]
 
-    Missing text is "", a missing grade is -1, and `table_for_pd` is JSON.
-    """
+
+class _Builder(tfds.core.GeneratorBasedBuilder):
+    """Missing text is "". A subclass says where its files are, and how to read them."""
 
     VERSION = tfds.core.Version("1.0.0")
-    BUILDER_CONFIGS = [tfds.core.BuilderConfig(name=split) for split in tabmwp.URLS]
+    TEXT_FIELDS: ClassVar[tuple[str, ...]] = ("pid", "question", "answer", "equation")
+    CREDIT: ClassVar[dict[str, str]]
 
-    def __init__(self, *, source: Path | None = None, **options: Any) -> None:
-        """Reads the file `source`, or else downloads the split from a pinned commit."""
-        self._source = source
+    def __init__(self, *, sources: Mapping[str, Path] | None = None, **options: Any) -> None:
+        """Reads the files that `find` gave, or else downloads them from a pinned commit."""
+        self.sources = sources
         super().__init__(file_format="parquet", **options)  # ArrayRecord is Linux-only.
 
+    def features(self) -> dict[str, Any]:
+        return {name: tfds.features.Text() for name in self.TEXT_FIELDS}
+
+    def to_example(self, problem: Problem) -> dict[str, Any]:
+        return {name: getattr(problem, name) or "" for name in self.TEXT_FIELDS}
+
+    def to_record(self, example: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: example[name].decode() or None for name in self.TEXT_FIELDS}
+
     def _info(self) -> tfds.core.DatasetInfo:
-        features = {name: tfds.features.Text() for name in (*_TEXT_FIELDS, "table_for_pd")}
-        choices = tfds.features.Sequence(tfds.features.Text())
+        features = tfds.features.FeaturesDict(self.features())
         return tfds.core.DatasetInfo(
-            builder=self,
-            description="TabMWP, by Lu et al. (ICLR 2023).",
-            homepage="https://github.com/lupantech/PromptPG",
-            license="CC BY-NC-SA 4.0",
-            features=tfds.features.FeaturesDict(
-                {**features, "choices": choices, "grade": np.int64}
-            ),
-            disable_shuffling=True,
+            builder=self, features=features, disable_shuffling=True, **self.CREDIT
         )
 
     def _example_writer(self) -> Any:
         return _ParquetWriter(self.info.file_format)
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
-        split = self.builder_config.name
-        if self._source:
-            return {split: self._generate_examples(tabmwp.read(self._source))}
-        url = tabmwp.URLS[split]
-        try:
-            path = Path(dl_manager.download(url))
-        except (OSError, tfds.download.DownloadError) as error:
-            raise ValueError(
-                f"{url} could not be downloaded ({type(error).__name__}). "
-                "If you have the data set, name its folder with --data_root."
-            ) from error
-        read = tabmwp.read_tart if split == "train_answers" else tabmwp.read
-        return {split: self._generate_examples(read(path))}
+        config = self.builder_config.name
+        paths = self.sources or {
+            name: _download(dl_manager, url) for name, url in self.urls(config).items()
+        }
+        splits = self.read(paths, config)
+        if empty := [name for name, problems in splits.items() if not problems]:
+            raise ValueError(f"The files leave the {empty[0]} part of {config} with no problem.")
+        return {name: self._generate_examples(problems) for name, problems in splits.items()}
 
     def _generate_examples(self, problems: list[Problem]) -> Iterator[tuple[int, dict[str, Any]]]:
-        for index, problem in enumerate(problems):
-            example = {name: getattr(problem, name) or "" for name in _TEXT_FIELDS}
-            example["table_for_pd"] = json.dumps(problem.table_for_pd)
-            example["choices"] = list(problem.choices or [])
-            example["grade"] = -1 if problem.grade is None else problem.grade
-            yield index, example
+        return enumerate(map(self.to_example, problems))
 
 
-def load_tabmwp(
-    split: str, data_root: str | Path | None, cache_dir: str | Path | None
+def _download(dl_manager: Any, url: str) -> Path:
+    try:
+        return Path(dl_manager.download(url))
+    except (OSError, tfds.download.DownloadError) as error:
+        raise ValueError(
+            f"{url} could not be downloaded ({type(error).__name__}). "
+            "If you have the data set, name its folder with --data_root."
+        ) from error
+
+
+class Tabmwp(_Builder):
+    """Math word problems about tables. Each split is a config, so only its file is needed.
+
+    A missing grade is -1, and `table_for_pd` is JSON.
+    """
+
+    BUILDER_CONFIGS = _configs(tabmwp.URLS)
+    TEXT_FIELDS = (
+        *("pid", "question", "answer", "table", "table_title"),
+        *("unit", "solution", "ques_type", "ans_type"),
+    )
+    CREDIT = {
+        "description": "TabMWP, by Lu et al. (ICLR 2023).",
+        "homepage": "https://github.com/lupantech/PromptPG",
+        "license": "CC BY-NC-SA 4.0",
+    }
+
+    @staticmethod
+    def urls(split: str) -> dict[str, str]:
+        return {"problems": tabmwp.URLS[split]}
+
+    @staticmethod
+    def find(data_root: str | Path, split: str) -> dict[str, Path]:
+        return {"problems": files.find(data_root, "tabmwp", f"problems_{split}.json")}
+
+    def read(self, paths: Mapping[str, Path], split: str) -> dict[str, list[Problem]]:
+        from_tart = split == "train_answers" and not self.sources
+        return {split: (tabmwp.read_tart if from_tart else tabmwp.read)(paths["problems"])}
+
+    def features(self) -> dict[str, Any]:
+        return super().features() | {
+            "table_for_pd": tfds.features.Text(),
+            "choices": tfds.features.Sequence(tfds.features.Text()),
+            "grade": np.int64,
+        }
+
+    def to_example(self, problem: Problem) -> dict[str, Any]:
+        return super().to_example(problem) | {
+            "table_for_pd": json.dumps(problem.table_for_pd),
+            "choices": list(problem.choices or []),
+            "grade": -1 if problem.grade is None else problem.grade,
+        }
+
+    def to_record(self, example: Mapping[str, Any]) -> dict[str, Any]:
+        record = super().to_record(example)
+        record["table_for_pd"] = json.loads(example["table_for_pd"])
+        record["choices"] = [choice.decode() for choice in example["choices"]]
+        record["grade"] = None if example["grade"] < 0 else int(example["grade"])
+        if self.sources:
+            image = self.sources["problems"].parent / "tables" / f"{record['pid']}.png"
+            record["image_path"] = str(image.absolute()) if image.exists() else None
+        return record
+
+
+class Math23k(_Builder):
+    """Chinese word problems. Each config has the splits train, valid and test."""
+
+    BUILDER_CONFIGS = _configs(math23k.DIVISIONS)
+    CREDIT = {
+        "description": "Math23K, by Wang et al. (EMNLP 2017). It states no licence.",
+        "homepage": "https://github.com/qinzhuowu/MWPGen",
+    }
+    urls, find = staticmethod(math23k.urls), staticmethod(math23k.find)
+    read = staticmethod(math23k.read_division)
+
+
+class _English(_Builder):
+    """Each config has the splits train, valid and test."""
+
+    BUILDER_CONFIGS = _configs(files.FOLDS)
+    CREDIT = {
+        "description": "English word problems, as Patel et al. (NAACL 2021) publish them.",
+        "homepage": "https://github.com/arkilpatel/SVAMP",
+        "license": "MIT",
+    }
+    read = staticmethod(svamp.read_division)
+
+    @classmethod
+    def urls(cls, division: str) -> dict[str, str]:
+        return svamp.urls(cls.name, division)
+
+    @classmethod
+    def find(cls, data_root: str | Path, division: str) -> dict[str, Path]:
+        return svamp.find(cls.name, data_root, division)
+
+
+class Mawps(_English):
+    """MAWPS (Koncel-Kedziorski et al., 2016)."""
+
+
+class Asdiv(_English):
+    """ASDiv-A (Miao et al., 2020)."""
+
+
+class Svamp(_English):
+    """Trains on MAWPS and ASDiv-A together, and tests on SVAMP."""
+
+    BUILDER_CONFIGS = _configs(["standard"])
+
+
+_BUILDERS = {builder.name: builder for builder in (Tabmwp, Math23k, Mawps, Asdiv, Svamp)}
+
+
+def load(
+    dataset: str,
+    config: str,
+    split: str,
+    data_root: str | Path | None,
+    cache_dir: str | Path | None,
 ) -> list[Problem]:
-    source = tabmwp.find(data_root, split) if data_root else None
+    sources = _BUILDERS[dataset].find(data_root, config) if data_root else {}
     # TFDS never looks at its source again, so an edited file must be prepared in a new place.
-    origin = hashlib.sha256(source.read_bytes()).hexdigest()[:16] if source else "downloaded"
+    contents = b"".join(sources[name].read_bytes() for name in sorted(sources))
+    origin = hashlib.sha256(contents).hexdigest()[:16] if sources else "downloaded"
     data_dir = caches.cache_folder(cache_dir) / "datasets" / origin
     data_dir.mkdir(parents=True, exist_ok=True)
     tfds.disable_progress_bar()
     with filelock.FileLock(data_dir / "lock"), contextlib.redirect_stdout(io.StringIO()):
-        builder = Tabmwp(config=split, data_dir=data_dir, source=source)
+        builder = _BUILDERS[dataset](config=config, data_dir=data_dir, sources=sources)
         builder.download_and_prepare()
-    return [_to_problem(example, source) for example in builder.as_data_source(split)]
-
-
-def _to_problem(example: dict[str, Any], source: Path | None) -> Problem:
-    record = {name: example[name].decode() or None for name in _TEXT_FIELDS}
-    record["table_for_pd"] = json.loads(example["table_for_pd"])
-    record["choices"] = [choice.decode() for choice in example["choices"]]
-    record["grade"] = None if example["grade"] < 0 else int(example["grade"])
-    if source and (image := source.parent / "tables" / f"{record['pid']}.png").exists():
-        record["image_path"] = str(image.absolute())
-    return Problem.from_record(record)
+    return [Problem.from_record(builder.to_record(each)) for each in builder.as_data_source(split)]

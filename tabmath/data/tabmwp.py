@@ -4,11 +4,11 @@ import json
 import re
 from pathlib import Path
 
+from tabmath.data import files
 from tabmath.problems import Problem
 
-_GITHUB = "https://raw.githubusercontent.com"
-_PROMPTPG = f"{_GITHUB}/lupantech/PromptPG/7cf61b1bec07222fc24b4f5a1410911f77c2d2c9"
-_TART = f"{_GITHUB}/XinyuanLu00/TART/425e23b8ad4a23ffdd2f9bea5cf2fe66c013d991"
+_PROMPTPG = f"{files.GITHUB}/lupantech/PromptPG/7cf61b1bec07222fc24b4f5a1410911f77c2d2c9"
+_TART = f"{files.GITHUB}/XinyuanLu00/TART/425e23b8ad4a23ffdd2f9bea5cf2fe66c013d991"
 URLS = {
     **{
         split: f"{_PROMPTPG}/data/tabmwp/problems_{split}.json"
@@ -22,17 +22,6 @@ _TART_PROMPT = re.compile(
     r"### RESPONSE:\nAnswer: (?P<answer>.*?)\n",
     re.DOTALL,
 )
-
-
-def find(data_root: str | Path, split: str) -> Path:
-    """The split's file, in the set's own folder or in one that holds several sets."""
-    root, name = Path(data_root).expanduser(), f"problems_{split}.json"
-    for path in (root / name, root / "tabmwp" / name):
-        if path.is_file():
-            return path
-    if not root.is_dir():
-        raise ValueError(f"The data folder {root} does not exist.")
-    raise ValueError(f"There is no {name} in {root} or in {root / 'tabmwp'}.")
 
 
 def read(path: Path) -> list[Problem]:

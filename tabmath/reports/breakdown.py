@@ -39,13 +39,17 @@ def interval(correct: int, count: int) -> tuple[float, float]:
     return max((middle - spread) * scale, 0), min((middle + spread) * scale, 100)
 
 
+def interval_text(rows: Mapping[str, Row]) -> str:
+    low, high = interval(sum(row["true_false"] for row in rows.values()), len(rows))
+    return f"{low:.1f} to {high:.1f}"
+
+
 def table(runs: Runs) -> list[list[str]]:
     """A header, then a line for each run."""
     lines = [["", *GROUPS, "All", "95% interval", "Problems"]]
     for name, rows in runs.items():
         cells = ["-" if value is None else f"{value:.2f}" for value in accuracies(rows).values()]
-        low, high = interval(sum(row["true_false"] for row in rows.values()), len(rows))
-        lines.append([name, *cells, f"{low:.1f} to {high:.1f}", f"{len(rows):,}"])
+        lines.append([name, *cells, interval_text(rows), f"{len(rows):,}"])
     return lines
 
 

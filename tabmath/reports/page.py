@@ -1,45 +1,42 @@
 """`report.html`: one page that needs no other file."""
 
 import base64
+import functools
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
 
-from tabmath.reports import breakdown
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("tabmath.reports", "templates")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
 
-def render(
-    title: str,
-    notes: Sequence[str],
-    runs: breakdown.Runs,
-    flags: str,
-    metrics: Sequence[dict[str, Any]] = (),
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def curves(
+    metrics: Sequence[Mapping[str, Any]], along: str, panels: Mapping[str, Sequence[str]]
 ) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("tabmath.reports", ""), autoescape=True, trim_blocks=True
-    )
-    header, *lines = breakdown.table(runs)
-    measured = [line for line in metrics if line["replies"]]
-    curves = _learning_curves(measured) if measured else None
-    return environment.get_template("report.html").render(
-        title=title, notes=notes, header=header, lines=lines, runs=runs, flags=flags, curves=curves
-    )
-
-
-def _learning_curves(metrics: Sequence[dict[str, Any]]) -> str:
-    """An SVG picture, in base 64."""
+    """The address of an SVG picture with a panel for each title, and a line for each metric."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    figure = Figure(figsize=(9, 2.8), layout="constrained")
-    labels = {"reward": "Mean reward (-1 to +1)", "entropy": "Policy entropy (nats)"}
-    for axes, (name, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
-        axes.plot([line["step"] for line in metrics], [line[name] for line in metrics], ".-")
-        axes.set(xlabel="Step", title=label)
+    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
+    for axes, (title, names) in zip(all_axes, panels.items(), strict=True):
+        for name in filter(metrics[0].__contains__, names):
+            points = [line[along] for line in metrics], [line[name] for line in metrics]
+            axes.plot(*points, ".-", label=name)
+        axes.set(xlabel=along.capitalize(), title=title)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
+        if len(names) > 1:
+            axes.legend(frameon=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="svg")
-    return base64.b64encode(picture.getvalue()).decode()
+    return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"

@@ -13,6 +13,11 @@ Row = dict[str, Any]
 PROBLEM_FIELDS = ("answer", "choices", "ques_type", "ans_type", "grade")
 
 
+def file_name(number: int) -> str:
+    """Of the first, second, ... results in a run folder."""
+    return "results.json" if number == 1 else f"results_{number}.json"
+
+
 def problem_fields(problem: Problem) -> Row:
     return {name: getattr(problem, name) for name in PROBLEM_FIELDS}
 

@@ -1,10 +1,12 @@
 """Arrays and their JSON metadata in one safetensors file, written whole or not at all."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 import safetensors
 import safetensors.numpy
@@ -21,6 +23,14 @@ def write_atomically(path: Path, contents: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)
+
+
+def digest(tree: Any) -> str:
+    """Identifies the values of a tree of arrays."""
+    contents = hashlib.sha256()
+    for leaf in jax.tree.leaves(tree):
+        contents.update(np.asarray(leaf).tobytes())
+    return contents.hexdigest()[:16]
 
 
 def save(path: Path, tree: Any, metadata: dict[str, Any]) -> None:

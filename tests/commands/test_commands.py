@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from command_line import error_of
 from fake_server import RESET, fail, say
 
 from tabmath import data
@@ -24,12 +25,6 @@ def flags(server, tiny_bert, tmp_path, monkeypatch):
         *("--train_number=20", "--epochs=2", "--batch_size=8", "--test_number=10"),
         *("--label=a", "--cache_dir=cache"),
     ]
-
-
-def error_of(command, *arguments):
-    with pytest.raises(SystemExit) as raised:
-        cli.run(command, arguments)
-    return raised.value.code
 
 
 def results_of(label, file="results.json"):

@@ -1,8 +1,5 @@
-import functools
-import http.server
 import json
 import re
-import threading
 from fractions import Fraction
 
 import pytest
@@ -17,16 +14,6 @@ def write_split(folder, problems, split="dev"):
     path = folder / f"problems_{split}.json"
     path.write_text(json.dumps({problem.pid: problem.to_record() for problem in problems}))
     return path
-
-
-@pytest.fixture
-def served(tmp_path):
-    """The address of a server for the files in `tmp_path`."""
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_builder_keeps_every_problem_in_order(tmp_path, sample):

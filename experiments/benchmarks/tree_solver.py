@@ -1,0 +1,122 @@
+"""Training, m-FIX and beam search with the paper's network, on Math23K's fold1."""
+
+import json
+import shlex
+import subprocess
+import tempfile
+import time
+
+import jax
+import measuring
+import numpy as np
+from absl import app, flags
+
+from tabmath import data, lbf
+from tabmath.lbf import batches, decoding, expressions, scoring
+
+DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
+PROBLEMS = flags.DEFINE_integer("problems", 17530, "Train on the first this many, twice.")
+PEER = flags.DEFINE_string(
+    "peer_command",
+    None,
+    "Given a JSON file of `train` ids, `fixes` and `test` ids, runs the released code on them. It "
+    "prints a JSON object with a rate and a check for each of training, fixing and beams.",
+)
+PEER_TRAIN, FIXES, PEER_TEST = 640, 640, 100  # The released code is too slow for more.
+PAPER = lbf.TrainSettings(hidden_size=512, dropout=0.5, lr=1e-3, schedule="halving", buffer_size=64)
+UNITS = {
+    "training": ("problems/s", "buffered trees a problem"),
+    "fixing": ("trees/s", "of them fixed"),
+    "beams": ("problems/s", "tokens a tree"),
+}
+
+
+def train(examples, vocabulary):
+    groups = batches.group(examples, vocabulary)
+    epochs = [batches.shuffled(groups, 64, np.random.default_rng(seed)) for seed in range(2)]
+
+    def run(steps):
+        state = lbf.init(jax.random.key(0), PAPER, len(vocabulary.words), len(examples), len(steps))
+        start = time.perf_counter()
+        for step, batch in enumerate(steps):
+            state, _ = lbf.train_step(state, batch, jax.random.key(step))
+        return jax.block_until_ready(state), time.perf_counter() - start
+
+    run([next(batches.split(whole, 64)) for whole in groups])  # Compiles each shape.
+    state, seconds = run(epochs[0] + epochs[1])
+    trees = float((state.buffer.trees[..., 0] >= 0).sum() / len(examples))
+    return state, (2 * len(examples) / seconds, trees)
+
+
+def trees_to_fix(examples, vocabulary):
+    """What an untrained network writes, at each of the three sizes in turn."""
+    state = lbf.init(jax.random.key(0), PAPER, len(vocabulary.words), 1, 1)
+    model, params = state.rules.model, state.params
+
+    @jax.jit
+    def write(batch):
+        memory = model.bind(params).encode(batch.words, batch.positions)
+        sizes = 2 * (batch.needed + batch.problems % 3) - 1
+        bias = np.zeros((*batch.gold.shape, memory.token_bias.shape[1]))
+        return *decoding.decode(model, params, memory, jax.numpy.array(bias), sizes, sizes)[
+            :2
+        ], *batch[4:6]
+
+    return jax.device_get([write(whole) for whole in batches.group(examples, vocabulary)])
+
+
+def fix(groups):
+    def run():
+        return np.concatenate([lbf.m_fix(jax.random.key(0), *arrays).found for arrays in groups])
+
+    found = run()
+    return len(found) / np.median([measuring.seconds(run) for _ in range(21)]), found.mean()
+
+
+def search(solver, problems):
+    """From raw text to exact answers."""
+    sizes = [len(s.tree) for each in scoring.attempt(solver, problems) for s in each.beam]
+    return len(problems) / measuring.seconds(scoring.attempt, solver, problems), np.mean(sizes)
+
+
+def run_peer(train_problems, groups, test_problems):
+    fixes = []
+    for arrays in groups:
+        for tree, log_probs, operands, answer in zip(*arrays, strict=True):
+            size, count = expressions.sizes(tree), np.isfinite(operands).sum()
+            fixes.append(
+                {
+                    "tree": tree[:size].tolist(),
+                    "log_probs": log_probs[:size, : expressions.FIRST_OPERAND + count].tolist(),
+                    "operands": [float(str(value)) for value in operands[:count]],
+                    "answer": float(str(answer)),
+                }
+            )
+    ids = {"train": [p.pid for p in train_problems], "test": [p.pid for p in test_problems]}
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(ids | {"fixes": fixes}, file)
+        file.flush()
+        return json.loads(subprocess.check_output([*shlex.split(PEER.value), file.name]))
+
+
+def main(_):
+    problems, test = (
+        data.load("math23k", s, DATA_ROOT.value) for s in ("fold1_train", "fold1_valid")
+    )
+    examples = [lbf.Example.read(problem, PAPER.constants) for problem in problems]
+    vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count)
+    groups = trees_to_fix(examples[:FIXES], vocabulary)
+    state, training = train(examples[: PROBLEMS.value], vocabulary)
+    solver = lbf.Solver(state.rules.model, state.params, vocabulary, PAPER.constants)
+    ours = {"training": training, "fixing": fix(groups), "beams": search(solver, test)}
+    print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s", flush=True)
+    peer = run_peer(problems[:PEER_TRAIN], groups, test[:PEER_TEST]) if PEER.value else {}
+    for work, (unit, check) in UNITS.items():
+        print(f"{work}: {ours[work][0]:,.1f} {unit} ({ours[work][1]:.2f} {check})")
+        if peer:
+            rate, theirs = peer[work]
+            print(f"  released code: {rate:.1f} ({theirs:.2f}); ratio {ours[work][0] / rate:.1f}")
+
+
+if __name__ == "__main__":
+    app.run(main)

@@ -1,0 +1,138 @@
+"""Scoring tree solvers on a split, for `train-lbf` and `evaluate --ckpt`."""
+
+import collections
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tabmath import data, lbf
+from tabmath.commands import runs
+from tabmath.commands.flags import Flags
+from tabmath.lbf import gallery, scoring
+from tabmath.lbf.examples import Example, read_usable
+from tabmath.lbf.solver import fingerprints
+from tabmath.problems import Problem
+from tabmath.reports import breakdown, results
+from tabmath.training import checkpoints
+from tabmath.training.run_folder import RunFolder
+
+# Public sets repeat a few questions across their parts. Far more means the wrong part.
+_MOST_SEEN = 0.25
+
+
+def evaluate(values: Flags) -> None:
+    if values.base_url or values.api_key_env or values.dry_run:
+        raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
+    runs.use_compilation_cache(values)
+    loaded = [lbf.Solver.load(run) for run in values.ckpt]
+    names = [solver.name for solver in loaded]
+    solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
+    runs.inherit_flags(values, values.ckpt[0], ["data_root"])
+    test = runs.load_first(values, "test")
+    if not values.test_split.endswith("_train"):
+        check_unseen(values.test_split, test, {key for each in loaded for key in each.trained_on})
+    weights = checkpoints.digest([solver.params for solver in loaded])
+    problems = runs.fingerprint(test)
+    with runs.folder_for(values, "evaluate", solvers=weights, problems=problems) as folder:
+        score(values, folder, solvers, test)
+
+
+def check_unseen(split: str, test: Sequence[Problem], trained_on: Container[int]) -> None:
+    if (seen := _count_seen(test, trained_on)) > max(_MOST_SEEN * len(test), 5):
+        raise ValueError(
+            f"{seen:,} of the {len(test):,} problems of {split} are training problems too. "
+            "Score the test part of the fold that is trained on."
+        )
+
+
+def _count_seen(test: Sequence[Problem], trained_on: Container[int]) -> int:
+    return sum(key in trained_on for key in fingerprints(test))
+
+
+def score(
+    values: Flags,
+    folder: RunFolder,
+    solvers: Mapping[str, lbf.Solver],
+    test: Sequence[Problem],
+    train: Sequence[Problem] = (),
+) -> None:
+    """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
+    attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
+    first, tried = next(iter(solvers.values())), next(iter(attempts.values()))
+    if not any(each.example for each in tried):
+        raise ValueError(f"No problem of {values.test_split} can be used. {tried[0].fault}")
+    faults = {values.test_split: _faults(test, first.constants)}
+    pictures = gallery.of_attempts(solvers, attempts)
+    extra: dict[str, Any] = {}
+    if train:
+        faults[values.train_split] = _faults(train, first.constants)
+        pictures |= gallery.of_training(first, train, folder.path)
+        extra["buffer"] = _buffer_shares(first, train, folder.path)
+
+    table, notes = [], []
+    for number, (name, solver) in enumerate(solvers.items(), 1):
+        accuracies = scoring.accuracies(attempts[name], values.beam_size)
+        rows = {str(each.problem.pid): _row(each) for each in attempts[name]}
+        contents = results.summarize(rows, values.settings(), **accuracies, **extra, faults=faults)
+        folder.write_json(results.file_name(number), contents)
+        cells = [f"{accuracy:.2f}" for accuracy in accuracies.values()]
+        table.append([name, *cells, breakdown.interval_text(rows), f"{len(rows):,}"])
+        if seen := _count_seen(test, solver.trained_on):
+            notes.append(f"{name}: {seen:,} of these questions are in its training part too.")
+    header = ["", *map(str.capitalize, accuracies), "95% interval of Acc@1", "Problems"]
+    for split, listed in faults.items():
+        notes += [f"{split}, {len(pids):,} problems: {fault}" for fault, pids in listed.items()]
+    if buffer := extra.get("buffer"):
+        notes.append(
+            f"The buffer holds {buffer['trees']:,} trees, for {buffer['problems']:,} problems."
+            + f" By the gold equations, {buffer['spurious']:,} are spurious."
+            * bool(buffer["marked"])
+        )
+    title = f"Tree solving on {data.DATASETS[values.dataset].title}, {values.test_split}"
+    curves = lbf.pictures.curves_address(folder.path) if train else None
+    details = {"pictures": pictures, "faults": faults, "curves": curves}
+    runs.report(folder, "trees.html", title, [header, *table], notes, **details)
+
+
+def _faults(problems: Sequence[Problem], constants: Sequence[str]) -> dict[str, list[str]]:
+    """The ids of the problems that cannot be used, or whose equations cannot, by the reason."""
+    listed = collections.defaultdict(list)
+    for problem in problems:
+        read = read_usable(problem, constants)
+        if fault := read.gold_fault if isinstance(read, Example) else f"Cannot be used. {read}":
+            listed[fault].append(str(problem.pid))
+    return dict(listed)
+
+
+def _buffer_shares(solver: lbf.Solver, train: Sequence[Problem], folder: Path) -> dict[str, int]:
+    counts = dict.fromkeys(("problems", "trees", "marked", "spurious"), 0)
+    for place, trees in lbf.read_buffer(folder).items():
+        example = solver.read(train[place])
+        counts["problems"] += bool(trees)
+        counts["trees"] += len(trees)
+        if example.gold:
+            counts["marked"] += len(trees)
+            counts["spurious"] += sum(example.mark(tree) != "right" for tree in trees)
+    return counts
+
+
+def _row(attempt: scoring.Attempt) -> results.Row:
+    example = attempt.example
+    beam = [
+        {
+            "expression": solution.expression,
+            "answer": solution.answer,
+            "probability": round(solution.probability, 6),
+            "mark": example.mark(solution.tree),
+        }
+        for solution in attempt.beam
+        if example
+    ]
+    return {
+        "question": attempt.problem.question,
+        "equation": attempt.problem.equation,
+        **results.problem_fields(attempt.problem),
+        "prediction": beam[0]["answer"] if beam else None,
+        "true_false": bool(attempt.right()),
+        "beam": beam,
+    }

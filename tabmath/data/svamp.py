@@ -1,0 +1,70 @@
+"""MAWPS, ASDiv-A and SVAMP, as Patel et al. (2021; MIT) publish them."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+
+from tabmath import equations
+from tabmath.data import files
+from tabmath.problems import Problem
+
+_SVAMP = f"{files.GITHUB}/arkilpatel/SVAMP/689d7ccac74b9983a2ac7cc3b264f441b99e7c53"
+_FOLDERS = {"mawps": "cv_mawps/{}", "asdiv": "cv_asdiv-a/{}", "svamp": "mawps-asdiv-a_svamp"}
+_SLOT = re.compile(r"\bnumber(\d+)")
+
+
+def _names(dataset: str, division: str) -> dict[str, str]:
+    return {part: f"{_FOLDERS[dataset].format(division)}/{part}.csv" for part in ("train", "dev")}
+
+
+def urls(dataset: str, division: str) -> dict[str, str]:
+    return {part: f"{_SVAMP}/data/{name}" for part, name in _names(dataset, division).items()}
+
+
+def find(dataset: str, data_root: str | Path, division: str) -> dict[str, Path]:
+    return {
+        part: files.find(data_root, "svamp", name, f"data/{name}", name.split("/", 1)[1])
+        for part, name in _names(dataset, division).items()
+    }
+
+
+def read_division(paths: Mapping[str, Path], division: str) -> dict[str, list[Problem]]:
+    """Published figures are on dev.csv, so that is the test part."""
+    train, test = (read(paths[part], f"{division}-{part}") for part in ("train", "dev"))
+    return files.hold_out(train) | {"test": test}
+
+
+def read(path: Path, prefix: str) -> list[Problem]:
+    """Puts the numbers back in the slots, so that questions read as people write them."""
+    try:
+        rows = csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
+        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or []]
+        filled = [(rows.line_num, row) for row in rows if any(row.values())]
+    except (UnicodeError, csv.Error) as error:
+        raise ValueError(f"{path} is not a CSV file in UTF-8: {error}") from error
+    if not {"question", "numbers", "answer"} <= set(rows.fieldnames):
+        raise ValueError(f"{path} must start with the columns Question,Numbers,Equation,Answer.")
+    problems = []
+    for number, (line, row) in enumerate(filled, 1):
+        try:
+            problems.append(_to_problem(row, f"{prefix}-{number}"))
+        except (ValueError, IndexError, AttributeError, TypeError, ZeroDivisionError) as error:
+            raise ValueError(
+                f"{path}, line {line}: its Question, Numbers and Equation do not fit ({error})."
+            ) from error
+    return problems
+
+
+def _to_problem(row: Mapping[str, str], pid: str) -> Problem:
+    numbers = [equations.number_text(Fraction(text)) for text in row["numbers"].split()]
+
+    def fill(text: str) -> str:
+        return _SLOT.sub(lambda slot: numbers[int(slot[1])], text)
+
+    items = fill(row.get("equation") or "").split()
+    prefix = [item if item in equations.OPERATORS else Fraction(item) for item in items]
+    equation = equations.to_text(prefix, equations.number_text) if prefix else None
+    return Problem(fill(row["question"]), row["answer"].strip(), equation=equation, pid=pid)

@@ -1,0 +1,61 @@
+"""Beam search for the most probable trees."""
+
+import functools
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from tabmath.lbf import decoding
+from tabmath.lbf.decoding import Node, Params, Stack
+from tabmath.lbf.expressions import PAD
+from tabmath.networks.gts import IMPOSSIBLE, Gts
+
+
+class Beams(NamedTuple):
+    trees: jax.Array  # [batch, width, size]; best first.
+    log_probs: jax.Array  # [batch, width]
+
+
+def largest_tree(numbers: jax.Array | int) -> jax.Array | int:
+    """It goes by the problem's own count of numbers, so that padding changes no result."""
+    return 2 * numbers + 9
+
+
+@functools.partial(jax.jit, static_argnames=("model", "width"))
+def beam_search(
+    model: Gts, params: Params, words: jax.Array, positions: jax.Array, width: int = 5
+) -> Beams:
+    """`words` and `positions` are those of a `Batch`."""
+    memory = jax.tree.map(
+        lambda rows: jnp.repeat(rows, width, axis=0), model.bind(params).encode(words, positions)
+    )
+    batch, (rows, tokens) = len(words), memory.token_bias.shape
+    size = int(largest_tree(positions.shape[1]))
+    most = jnp.repeat(largest_tree((positions >= 0).sum(1)), width)
+    most = jnp.where(memory.word_bias[:, 0] == 0, most, 1)  # Rows of padding end at once.
+
+    def may_follow(trees: jax.Array) -> jax.Array:
+        return decoding.allowed(trees, jnp.ones_like(most), most, tokens)
+
+    def extend(carry: tuple[jax.Array, Stack, jax.Array, jax.Array]) -> tuple:
+        place, stack, trees, totals = carry
+        may = may_follow(trees)
+
+        def best(node: Node) -> tuple[jax.Array, jax.Array, jax.Array]:
+            # Column 0 is PAD, by which a whole tree stays in the beam.
+            gains = jnp.column_stack([jnp.zeros(rows), node.log_probs])
+            gains = jnp.where(jnp.column_stack([~may.any(1), may]), gains, -jnp.inf)
+            top, index = jax.lax.top_k((totals[:, None] + gains).reshape(batch, -1), width)
+            beam, column = jnp.divmod(index, tokens + 1)
+            parents = beam + width * jnp.arange(batch)[:, None]
+            return column.ravel() + PAD, parents.ravel(), top.ravel()
+
+        stack, node, _ = decoding.step(model, params, memory, stack, lambda node: best(node)[:2])
+        written, parents, totals = best(node)
+        return place + 1, stack, trees[parents].at[:, place].set(written), totals
+
+    totals = jnp.where(jnp.arange(rows) % width == 0, 0, IMPOSSIBLE)
+    start = (jnp.int32(0), decoding.start(memory, size), jnp.full((rows, size), PAD), totals)
+    *_, trees, totals = jax.lax.while_loop(lambda carry: may_follow(carry[2]).any(), extend, start)
+    return Beams(trees.reshape(batch, width, size), totals.reshape(batch, width))

@@ -1,0 +1,169 @@
+"""Problems as the solver sees them: word ids, operands, an exact answer and perhaps a gold tree."""
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from tabmath import equations, numerals
+from tabmath.equations import OPERATORS, Expression
+from tabmath.lbf import reading
+from tabmath.lbf.expressions import FIRST_OPERAND, PAD
+from tabmath.problems import Problem
+
+MAX_TREE_SIZE = 2 * reading.MAX_NUMBERS + 3
+_RESERVED = ("<pad>", "<unknown>", reading.NUMBER)
+
+Tree = tuple[int, ...]
+
+
+class Operand(NamedTuple):
+    value: Fraction
+    text: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Example:
+    problem: Problem
+    reading: reading.Reading
+    constants: tuple[Operand, ...]
+
+    @classmethod
+    def read(cls, problem: Problem, constants: Sequence[str]) -> "Example":
+        """Raises a ValueError that says why, if the solver cannot take the problem."""
+        if problem.table:
+            raise ValueError("The problem has a table, and the tree solver reads only text.")
+        return cls(problem, reading.read(problem.question), read_constants(tuple(constants)))
+
+    @functools.cached_property
+    def operands(self) -> tuple[Operand, ...]:
+        return (*self.constants, *(Operand(slot.value, slot.text) for slot in self.reading.slots))
+
+    @functools.cached_property
+    def answer(self) -> Fraction | None:
+        """None if it is not one number."""
+        text = reading.plain_text(self.problem.answer or "").strip("\u200b")
+        number = numerals.parse_number(text)
+        return number.value if number and abs(number.value) <= equations.LARGEST else None
+
+    @functools.cached_property
+    def _parsed(self) -> Expression | None:
+        try:
+            return equations.parse(self.problem.equation or "")
+        except ValueError:
+            return None
+
+    @functools.cached_property
+    def gold(self) -> Expression | None:
+        """The gold equation, if there is one and it reaches the answer."""
+        value = equations.value(self._parsed) if self._parsed else None
+        return self._parsed if equations.reaches(value, self.answer) else None
+
+    @functools.cached_property
+    def gold_tree(self) -> Tree | None:
+        """The gold equation as tokens, if the operands can write it."""
+        if not self.gold:
+            return None
+        tree = _to_tokens(self.gold, [operand.value for operand in self.operands], self.constants)
+        return tree if tree and len(tree) <= MAX_TREE_SIZE else None
+
+    @property
+    def gold_fault(self) -> str | None:
+        """Why the problem's equation cannot be learned from."""
+        if not self.problem.equation or self.gold_tree:
+            return None
+        if not self._parsed:
+            return "The gold equation is not an expression."
+        if not self.gold:
+            return "The gold equation misses the answer."
+        if len(self.gold) > MAX_TREE_SIZE:
+            return f"The gold equation has more than {MAX_TREE_SIZE} tokens."
+        return "The gold equation needs a number that is neither in the question nor a constant."
+
+    def items(self, tree: Iterable[int]) -> list[str | Operand]:
+        vocabulary: tuple[str | Operand, ...] = (*OPERATORS, *self.operands)
+        return [vocabulary[token] for token in tree if token != PAD]
+
+    def expression(self, tree: Iterable[int]) -> Expression:
+        return tuple(item if isinstance(item, str) else item.value for item in self.items(tree))
+
+    def text(self, tree: Iterable[int]) -> str:
+        return equations.to_text(self.items(tree), lambda operand: operand.text)
+
+    def mark(self, tree: Iterable[int]) -> str:
+        """right; wrong; or spurious, if the value is right and the function is not the gold one."""
+        expression = self.expression(tree)
+        if not equations.reaches(equations.value(expression), self.answer):
+            return "wrong"
+        if not self.gold:
+            return "right"
+        # An equation does not say whether its 2 is the question's or the constant.
+        variables = {slot.value for slot in self.reading.slots} - {c.value for c in self.constants}
+        gold = self.expression(self.gold_tree) if self.gold_tree else self.gold
+        return "right" if equations.same_function(gold, expression, variables) else "spurious"
+
+
+def read_usable(problem: Problem, constants: Sequence[str]) -> Example | str:
+    """The example, or else why the problem cannot be trained on or scored."""
+    read_constants(tuple(constants))  # A bad constant is no fault of the problem's.
+    try:
+        example = Example.read(problem, constants)
+    except ValueError as error:
+        return str(error)
+    return "The answer is not one number." if example.answer is None else example
+
+
+@functools.cache
+def read_constants(texts: tuple[str, ...]) -> tuple[Operand, ...]:
+    constants = []
+    for text in texts:
+        if not (number := numerals.parse_number(text)):
+            raise ValueError(f"The constant {text!r} is not a number.")
+        constants.append(Operand(number.value, text.strip()))
+    return tuple(constants)
+
+
+def _to_tokens(
+    gold: Expression, values: list[Fraction], constants: Sequence[Operand]
+) -> Tree | None:
+    def leaf(value: Fraction | None) -> tuple[Fraction | None, Expression | None]:
+        return value, (value,) if value is not None and value in values else None
+
+    def branch(sign: str, left: tuple, right: tuple) -> tuple[Fraction | None, Expression | None]:
+        value, whole = leaf(equations.apply(sign, left[0], right[0]))
+        parts = (sign, *left[1], *right[1]) if left[1] and right[1] else None
+        # The question's 1/2 is one number, although 1 and 2 are constants too.
+        of_constants = parts and all(item in known for item in parts[1:])
+        return value, (whole or parts) if of_constants and sign == "/" else (parts or whole)
+
+    known = [constant.value for constant in constants]
+    expression = equations.fold(gold, leaf, branch)[1]
+    uses: collections.Counter[int] = collections.Counter()
+
+    def token(item: str | Fraction) -> int:
+        if isinstance(item, str):
+            return OPERATORS.index(item)
+        # Equal numbers are taken in turn, the question's before the constant.
+        matches = (index for index, value in enumerate(values) if value == item)
+        index = min(matches, key=lambda index: (uses[index], index < len(constants)))
+        uses[index] += 1
+        return FIRST_OPERAND + index
+
+    return tuple(map(token, expression)) if expression else None
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self._ids = {word: index for index, word in enumerate(words)}
+
+    @classmethod
+    def count(cls, examples: Iterable[Example], min_count: int) -> "Vocabulary":
+        counts = collections.Counter(word for each in examples for word in each.reading.words)
+        common = {word for word, count in counts.items() if count >= min_count}
+        return cls([*_RESERVED, *sorted(common - set(_RESERVED))])
+
+    def ids(self, words: Iterable[str]) -> list[int]:
+        return [self._ids.get(word, 1) for word in words]

@@ -1,0 +1,152 @@
+"""1-FIX and m-FIX (Hong et al., 2021).
+
+The paper's priority queue returns the change of one token with the best p(new) / p(old) among all
+that reach the answer. Here every change is tried at once, which needs no heap and no inverses.
+"""
+
+import functools
+from typing import NamedTuple
+
+import chex
+import jax
+import jax.numpy as jnp
+
+from tabmath.lbf import expressions
+from tabmath.lbf.expressions import DIVIDE, FIRST_OPERAND, PAD, POWER, Shape
+
+
+class Fix(NamedTuple):
+    trees: jax.Array  # [batch, size]; as they were given, where no fix was found.
+    found: jax.Array  # [batch]
+    log_priority: jax.Array  # [batch]; ln p(new) - ln p(old) of the last change, or 0 for none.
+    steps: jax.Array  # [batch]; how many random changes came before it.
+
+
+@jax.jit
+def one_fix(trees: jax.Array, log_probs: jax.Array, operands: jax.Array, answers: jax.Array) -> Fix:
+    """The most probable change of one token that makes each tree reach its answer.
+
+    Shapes are [batch, size], [batch, size, tokens], [batch, operands] with NaN as padding, and
+    [batch]. A tree that is right already is returned as it is.
+
+    >>> tree = jnp.array([[expressions.ADD, 5, 6]])  # 3 + 4, which should make 12.
+    >>> one_fix(tree, jnp.zeros((1, 3, 7)), jnp.array([[3.0, 4.0]]), jnp.array([12.0])).trees
+    Array([[2, 5, 6]], dtype=int32)
+    """
+    return m_fix(jax.random.key(0), trees, log_probs, operands, answers, steps=1)
+
+
+@functools.partial(jax.jit, static_argnames=("steps", "allow_idle"))
+def m_fix(
+    key: jax.Array,
+    trees: jax.Array,
+    log_probs: jax.Array,
+    operands: jax.Array,
+    answers: jax.Array,
+    steps: int = 50,
+    allow_idle: bool = True,
+) -> Fix:
+    """Tries 1-FIX up to `steps` times, changing one token at random after each failure.
+
+    Without `allow_idle`, no fix holds x / 1, x ^ 1 or 1 ^ x, which only pad a smaller tree.
+    """
+    chex.assert_shape(log_probs, (*trees.shape, FIRST_OPERAND + operands.shape[1]))
+    chex.assert_shape(answers, (len(trees),))
+
+    def fix(*row: jax.Array) -> Fix:
+        key, tree, log_probs, operands, answer = row
+        choices = _choices(tree, log_probs, operands)
+        return _first_fix(_walk(key, tree, choices, steps), choices, operands, answer, allow_idle)
+
+    keys = jax.random.split(key, len(trees))
+    return jax.vmap(fix)(keys, trees.astype(int), log_probs, operands, answers)
+
+
+class _Choices(NamedTuple):
+    """What each node could hold, numbered within its class: operators, or operands."""
+
+    first: jax.Array  # [size]; the token of choice 0.
+    log_probs: jax.Array  # [size, choices]; -inf for what is no token.
+
+
+def _choices(tree: jax.Array, log_probs: jax.Array, operands: jax.Array) -> _Choices:
+    branch = expressions.is_operator(tree)
+    first = jnp.where(branch, 0, FIRST_OPERAND)
+    tokens = first[:, None] + jnp.arange(max(FIRST_OPERAND, len(operands)))
+    operand = jnp.isfinite(expressions.leaf_values(tokens, operands))
+    exists = jnp.where(branch[:, None], tokens < FIRST_OPERAND, operand) & (tree != PAD)[:, None]
+    chosen = jnp.take_along_axis(jnp.maximum(log_probs, -1e9), tokens, axis=1, mode="clip")
+    return _Choices(first, jnp.where(exists, chosen, -jnp.inf))
+
+
+def _walk(key: jax.Array, tree: jax.Array, choices: _Choices, steps: int) -> jax.Array:
+    """[size, steps]: the tree after each random change. It does not depend on 1-FIX's failures."""
+
+    def change(tree: jax.Array, draws: jax.Array) -> tuple[jax.Array, jax.Array]:
+        node = (draws[0] * expressions.sizes(tree)).astype(int)
+        tokens = choices.first[node] + jnp.arange(choices.log_probs.shape[1])
+        others = jnp.where(tokens == tree[node], -jnp.inf, choices.log_probs[node])
+        shares = jnp.cumsum(jnp.exp(others - others.max()))
+        token = tokens[(shares > draws[1] * shares[-1]).argmax()]
+        here = (jnp.arange(len(tree)) == node) & jnp.isfinite(others.max())
+        return jnp.where(here, token, tree), tree
+
+    return jax.lax.scan(change, tree, jax.random.uniform(key, (steps, 2)))[1].T
+
+
+def _values_after_changes(
+    walk: jax.Array, shape: Shape, first: jax.Array, operands: jax.Array, allow_idle: bool
+) -> jax.Array:
+    """[size, choices, steps]: the value of each step's tree, with each choice at each node."""
+    nodes = jnp.arange(len(walk))[:, None, None]
+    tokens = first[:, None, None] + jnp.arange(max(FIRST_OPERAND, len(operands)))[:, None]
+
+    def apply(operator: jax.Array, left: jax.Array, right: jax.Array) -> jax.Array:
+        idle = ((operator >= DIVIDE) & (right == 1)) | ((operator == POWER) & (left == 1))
+        return jnp.where(idle & (not allow_idle), jnp.nan, expressions.apply(operator, left, right))
+
+    def reduce(index: jax.Array, carry: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+        values, changed = carry  # `changed` has reached the highest node so far above each change.
+        node = shape.branches[index]
+        left, right, end = node + 1, shape.ends[node + 1], shape.ends[node]
+        result = apply(
+            jnp.where(nodes == node, tokens, walk[node]),
+            jnp.where((left <= nodes) & (nodes < right), changed, values[left]),
+            jnp.where(right <= nodes, changed, values[right]),
+        )
+        values = values.at[node].set(apply(walk[node], values[left], values[right]))
+        return values, jnp.where((node <= nodes) & (nodes < end), result, changed)
+
+    leaves = expressions.leaf_values(tokens, operands)
+    changed = jnp.broadcast_to(leaves, (*leaves.shape[:2], walk.shape[1]))
+    start = (expressions.leaf_values(walk, operands), changed)
+    return jax.lax.fori_loop(0, shape.operators, reduce, start)[1]
+
+
+def _first_fix(
+    walk: jax.Array, choices: _Choices, operands: jax.Array, answer: jax.Array, allow_idle: bool
+) -> Fix:
+    tree, (size, width) = walk[:, 0], choices.log_probs.shape
+    shape = expressions.shape_of(tree)
+    values = _values_after_changes(walk, shape, choices.first, operands, allow_idle)
+    near = jnp.abs(values - answer) <= expressions.tolerance(answer)
+    near &= jnp.isfinite(choices.log_probs)[..., None]
+
+    def try_best(carry: tuple[Fix, jax.Array]) -> tuple[Fix, jax.Array]:
+        """Rounding can bring a wrong tree near the answer, so the best one is checked."""
+        _, near = carry
+        step = near.any((0, 1)).argmax()
+        before = walk[:, step]
+        same = (before - choices.first)[:, None] == jnp.arange(width)
+        gains = choices.log_probs - jnp.where(same, choices.log_probs, 0).sum(1, keepdims=True)
+        ranks = jnp.where(near[..., step], jnp.where(same, jnp.inf, gains), -jnp.inf)
+        node, choice = jnp.unravel_index(ranks.argmax(), (size, width))
+        fixed = before.at[node].set(choices.first[node] + choice)
+        found = expressions.reaches(fixed, operands, answer)
+        fix = Fix(jnp.where(found, fixed, tree), found, found * gains[node, choice], found * step)
+        return fix, near.at[node, choice, step].set(False)
+
+    nothing = Fix(tree, jnp.bool_(False), jnp.float32(0), jnp.int32(0))
+    return jax.lax.while_loop(
+        lambda carry: ~carry[0].found & carry[1].any(), try_best, (nothing, near)
+    )[0]

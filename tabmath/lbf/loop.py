@@ -1,0 +1,205 @@
+"""The loop around `train_step`: epochs, progress, checkpoints, and picking the best weights."""
+
+import collections
+import dataclasses
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from tqdm.auto import tqdm
+
+from tabmath import caches
+from tabmath.lbf import batches, scoring, steps
+from tabmath.lbf.examples import Example, Tree, Vocabulary, read_usable
+from tabmath.lbf.expressions import PAD
+from tabmath.lbf.settings import METHODS, TrainSettings
+from tabmath.lbf.solver import Solver, fingerprints
+from tabmath.problems import Problem
+from tabmath.training import checkpoints, metrics
+
+_CHECKPOINT = "checkpoint.safetensors"
+_SECONDS_BETWEEN_CHECKPOINTS = 60
+_log = logging.getLogger(__name__)
+
+
+def train(
+    problems: Sequence[Problem],
+    tuning: Sequence[Problem],
+    settings: TrainSettings,
+    folder: str | Path,
+    start: Solver | None = None,
+) -> Solver:
+    """Trains in `folder`, or resumes there, and returns the epoch that did best on `tuning`.
+
+    `start` is the supervised solver that PT-GTS-LBF begins with.
+    """
+    trainer = _Trainer(problems, tuning, settings, Path(folder).expanduser(), start)
+    while trainer.progress.step < settings.epochs * trainer.steps_per_epoch:
+        trainer.finish_epoch()
+    solver = trainer.solver(jax.device_put(trainer.best_params))
+    solver.save(folder)
+    return solver
+
+
+def read_buffer(folder: str | Path) -> dict[int, list[Tree]]:
+    """A run's buffered trees, most probable first, by the problem's place in the training set."""
+    tree, _ = checkpoints.load(Path(folder).expanduser() / _CHECKPOINT)
+    order = np.argsort(-tree["buffer"]["scores"], axis=1, kind="stable")
+    trees = np.take_along_axis(tree["buffer"]["trees"], order[..., None], axis=1).tolist()
+    return {
+        place: [tuple(token for token in row if token != PAD) for row in rows if row[0] != PAD]
+        for place, rows in zip(tree["places"].tolist(), trees, strict=True)
+    }
+
+
+@dataclasses.dataclass
+class _Progress:
+    step: int = 0
+    seconds: float = 0
+    best_accuracy: float = -1
+    totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
+
+
+class _Trainer:
+    def __init__(
+        self,
+        problems: Sequence[Problem],
+        tuning: Sequence[Problem],
+        settings: TrainSettings,
+        folder: Path,
+        start: Solver | None,
+    ) -> None:
+        self.settings, self.folder, self.tuning = settings, folder, tuning
+        self.method = METHODS[settings.method]
+        check_start(settings, start)
+        if not tuning:
+            raise ValueError("Training needs at least one problem for tuning.")
+        examples = self._examples(problems)
+        self.places = np.array(list(examples))
+        self.vocabulary = (
+            start.vocabulary if start else Vocabulary.count(examples.values(), settings.min_count)
+        )
+        self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
+        self.groups = batches.group([*examples.values()], self.vocabulary, self.method.uses_gold)
+        self.steps_per_epoch = len(self._batches(0))
+        self.run = caches.digest(
+            [dataclasses.asdict(settings), self.vocabulary.words, fingerprints(tuning)]
+            + [checkpoints.digest([self.groups, start and start.params])]
+        )
+
+        init_key, self.key = jax.random.split(jax.random.key(settings.seed))
+        sizes = (len(self.vocabulary.words), len(examples), settings.epochs * self.steps_per_epoch)
+        self.state = steps.init(init_key, settings, *sizes)
+        if start:  # A copy, since the step gives up its state.
+            self.state = self.state.replace(params=jax.tree.map(jax.numpy.array, start.params))
+        self.best_params = jax.tree.map(np.array, self.state.params)
+        self.progress = _Progress()
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / _CHECKPOINT).exists():
+            self._restore()
+        metrics.rewind(folder, self.progress.step // self.steps_per_epoch)
+        self.saved_at = time.monotonic()
+
+    def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
+        """The problems to learn from, by their place."""
+        read = (read_usable(problem, self.settings.constants) for problem in problems)
+        examples = {place: each for place, each in enumerate(read) if isinstance(each, Example)}
+        if self.method.uses_gold and not any(each.gold_tree for each in examples.values()):
+            raise ValueError(f"{self.method.title} needs gold equations, and none can be used.")
+        if not self.method.explores:
+            examples = {place: each for place, each in examples.items() if each.gold_tree}
+        if not examples:
+            raise ValueError("No training problem can be used: each needs numbers and an answer.")
+        if left_out := len(problems) - len(examples):
+            _log.warning("%d of %d training problems cannot be used.", left_out, len(problems))
+        return examples
+
+    def _batches(self, epoch: int) -> list[batches.Batch]:
+        random = np.random.default_rng([self.settings.seed, epoch])
+        return batches.shuffled(self.groups, self.settings.batch_size, random)
+
+    def solver(self, params: Any) -> Solver:
+        model, constants = self.state.rules.model, self.settings.constants
+        return Solver(model, params, self.vocabulary, constants, self.method.title, self.trained_on)
+
+    def finish_epoch(self) -> None:
+        epoch, done = divmod(self.progress.step, self.steps_per_epoch)
+        running: collections.deque[dict[str, jax.Array]] = collections.deque()
+        with tqdm(
+            desc=f"Epoch {epoch + 1}/{self.settings.epochs}",
+            total=len(self.places),
+            initial=int(self.progress.totals.get("problems", 0)),
+            unit="problem",
+        ) as bar:
+            for place, batch in enumerate(self._batches(epoch)[done:], done + 1):
+                key = jax.random.fold_in(self.key, self.progress.step)
+                self.state, measured = steps.train_step(self.state, batch, key)
+                self.progress.step += 1
+                running.append(measured)
+                last = place == self.steps_per_epoch
+                due = time.monotonic() - self.saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+                # One step stays in flight, so that an accelerator does not wait for the host.
+                while len(running) > (0 if last or due else 1):
+                    self._count(jax.device_get(running.popleft()), bar)
+                if due and not last:
+                    self._save()
+            self._tune(epoch + 1, bar)
+        self._save()
+
+    def _count(self, measured: dict[str, Any], bar: tqdm) -> None:
+        totals, problems = self.progress.totals, int(measured.pop("problems"))
+        totals["problems"] = totals.get("problems", 0) + problems
+        for name, mean in measured.items():
+            totals[name] = totals.get(name, 0) + float(mean) * problems
+        bar.set_postfix(loss=f"{totals['loss'] / totals['problems']:.2f}", refresh=False)
+        bar.update(problems)
+
+    def _tune(self, epoch: int, bar: tqdm) -> None:
+        progress, width = self.progress, self.settings.beam_size
+        attempts = scoring.attempt(self.solver(self.state.params), self.tuning, width)
+        accuracies = scoring.accuracies(attempts, width)
+        if accuracies["acc@1"] >= progress.best_accuracy:
+            progress.best_accuracy = accuracies["acc@1"]
+            self.best_params = jax.tree.map(np.array, self.state.params)
+        problems = progress.totals.pop("problems")
+        means = {
+            name: round(total / problems, 4) for name, total in sorted(progress.totals.items())
+        }
+        seconds = round(progress.seconds + time.monotonic() - self.saved_at, 1)
+        line = {"step": progress.step, "epoch": epoch, "seconds": seconds}
+        metrics.append(self.folder, line | means | accuracies)
+        progress.totals = {}
+        bar.set_postfix(loss=f"{means['loss']:.2f}", tuning=f"{accuracies['acc@1']:.1f}%")
+
+    def _tree(self) -> dict[str, Any]:
+        learned = {name: getattr(self.state, name) for name in ("params", "optimizer", "buffer")}
+        return learned | {"best": self.best_params, "places": self.places}
+
+    def _save(self) -> None:
+        now = time.monotonic()
+        self.progress.seconds, self.saved_at = self.progress.seconds + now - self.saved_at, now
+        stored = {"run": self.run, "progress": dataclasses.asdict(self.progress)}
+        checkpoints.save(self.folder / _CHECKPOINT, self._tree(), stored)
+
+    def _restore(self) -> None:
+        path = self.folder / _CHECKPOINT
+        tree, stored = checkpoints.load(path, self._tree())
+        if stored["run"] != self.run:
+            raise ValueError(f"{path} is from a run with other settings or problems.")
+        self.best_params, _ = tree.pop("best"), tree.pop("places")
+        self.state = self.state.replace(**jax.tree.map(jax.numpy.array, tree))
+        self.progress = _Progress(**stored["progress"])
+
+
+def check_start(settings: TrainSettings, start: Solver | None) -> None:
+    if METHODS[settings.method].pretrained != bool(start):
+        raise ValueError("The method pt_gts_lbf and a solver to start from (--ckpt) go together.")
+    for name, value in start.settings.items() if start else ():
+        if getattr(settings, name) != value:
+            raise ValueError(
+                f"The solver to start from has {name} {value}, not {getattr(settings, name)}."
+            )

@@ -1,0 +1,44 @@
+"""Answer accuracy, as the LBF paper defines it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tabmath import equations
+from tabmath.lbf.examples import Example, read_usable
+from tabmath.lbf.solver import Solution, Solver
+from tabmath.problems import Problem
+
+TOPS = (1, 3, 5)
+
+
+class Attempt(NamedTuple):
+    problem: Problem
+    example: Example | None  # None if the problem cannot be used,
+    fault: str | None  # and then this says why.
+    beam: list[Solution]
+
+    def right(self, top: int = 1) -> int:
+        """How many of the first `top` trees reach the answer."""
+        answer = self.example.answer if self.example else None
+        return sum(equations.reaches(solution.value, answer) for solution in self.beam[:top])
+
+
+def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> list[Attempt]:
+    """One for every problem. Those that cannot be used have an empty beam, and so are wrong."""
+    read = [read_usable(problem, solver.constants) for problem in problems]
+    beams = iter(solver.search([each for each in read if isinstance(each, Example)], beam_size))
+    return [
+        Attempt(problem, each, None, next(beams))
+        if isinstance(each, Example)
+        else Attempt(problem, None, each, [])
+        for problem, each in zip(problems, read, strict=True)
+    ]
+
+
+def accuracies(attempts: Sequence[Attempt], beam_size: int = 5) -> dict[str, float]:
+    """Acc@k in percent: the share of all the top k trees that are right, so it falls with k."""
+    return {
+        f"acc@{top}": 100 * sum(each.right(top) for each in attempts) / (top * len(attempts))
+        for top in TOPS
+        if top <= beam_size
+    }

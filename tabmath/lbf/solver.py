@@ -1,0 +1,127 @@
+"""A trained tree solver, for use in an application."""
+
+import dataclasses
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from tabmath import equations
+from tabmath.formats import SOLVER_FILE
+from tabmath.lbf import batches, beams
+from tabmath.lbf.decoding import Params
+from tabmath.lbf.examples import Example, Tree, Vocabulary
+from tabmath.lbf.expressions import PAD
+from tabmath.networks.gts import IMPOSSIBLE, Gts
+from tabmath.problems import Problem
+from tabmath.training import checkpoints
+
+MAX_BEAM_SIZE = 100
+_BATCH_SIZE = 32
+_SIZES = ("embedding_size", "hidden_size")
+
+
+class Solution(NamedTuple):
+    answer: str | None  # Unrounded: "31.44" or "2/5". None if the expression has no value.
+    expression: str
+    probability: float
+    value: Fraction | None
+    tree: Tree
+
+
+@dataclasses.dataclass
+class Solver:
+    model: Gts
+    params: Params
+    vocabulary: Vocabulary
+    constants: tuple[str, ...]
+    name: str = "GTS"
+    trained_on: frozenset[int] = frozenset()  # The questions' `fingerprints`.
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those of `TrainSettings` that the weights fix."""
+        return {"constants": self.constants} | {size: getattr(self.model, size) for size in _SIZES}
+
+    def solve(self, problem: Problem | str, beam_size: int = 5) -> list[Solution]:
+        """The most probable expressions that have a value, best first."""
+        return self.solve_many([problem], beam_size)[0]
+
+    def solve_many(
+        self, problems: Sequence[Problem | str], beam_size: int = 5
+    ) -> list[list[Solution]]:
+        """Many times faster than `solve` in a loop."""
+        found = self.search([self.read(problem) for problem in problems], beam_size)
+        return [[each for each in beam if each.value is not None] for beam in found]
+
+    def read(self, problem: Problem | str) -> Example:
+        problem = problem if isinstance(problem, Problem) else Problem(problem)
+        try:
+            return Example.read(problem, self.constants)
+        except ValueError as error:
+            raise ValueError(f"{problem.name}: {error}") from None
+
+    def search(self, examples: Sequence[Example], beam_size: int = 5) -> list[list[Solution]]:
+        """Each example's whole beam, with any tree that has no value."""
+        if not 0 < beam_size <= MAX_BEAM_SIZE:
+            raise ValueError(f"beam_size must be from 1 to {MAX_BEAM_SIZE}, not {beam_size}.")
+        size = 1 if len(examples) == 1 else _BATCH_SIZE
+        # All are dispatched first, so that the device works while the host writes solutions.
+        running = [
+            (batch, beams.beam_search(self.model, self.params, *batch[1:3], beam_size))
+            for whole in batches.group(examples, self.vocabulary)
+            for batch in batches.split(whole, size, np.argsort(whole.needed, kind="stable"))
+        ]
+        solutions = {}
+        for batch, found in running:
+            rows = (np.asarray(array).tolist() for array in (batch.problems, *found))
+            for index, trees, log_probs in zip(*rows, strict=True):
+                if index != batches.NO_PROBLEM:
+                    solutions[index] = [
+                        _solution(examples[index], tree, log_prob)
+                        for tree, log_prob in zip(trees, log_probs, strict=True)
+                        if log_prob > IMPOSSIBLE / 2
+                    ]
+        return [solutions[index] for index in range(len(examples))]
+
+    def save(self, folder: str | Path) -> None:
+        folder = Path(folder).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        stored = {"name": self.name, "words": self.vocabulary.words, **self.settings}
+        tree = {"weights": self.params, "trained_on": np.array(sorted(self.trained_on), np.uint64)}
+        checkpoints.save(folder / SOLVER_FILE, tree, stored)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Solver":
+        path = Path(folder).expanduser() / SOLVER_FILE
+        if not path.is_file():
+            raise ValueError(f"{folder} is not a tree solver's folder: it has no {SOLVER_FILE}.")
+        tree, stored = checkpoints.load(path)
+        return cls(
+            Gts(len(stored["words"]), len(stored["constants"]), *(stored[size] for size in _SIZES)),
+            jax.device_put(tree["weights"]),
+            Vocabulary(stored["words"]),
+            tuple(stored["constants"]),
+            stored["name"],
+            frozenset(tree["trained_on"].tolist()),
+        )
+
+
+def fingerprints(problems: Iterable[Problem]) -> list[int]:
+    """By which a solver knows its training questions again, without holding their text."""
+    texts = (problem.question.encode(errors="replace") for problem in problems)
+    return [int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()) for text in texts]
+
+
+def _solution(example: Example, tokens: Sequence[int], log_prob: float) -> Solution:
+    tree = tuple(token for token in tokens if token != PAD)
+    value, answer = equations.value(example.expression(tree)), None
+    if value is not None:
+        fractions = any(not isinstance(x, str) and "/" in x.text for x in example.items(tree))
+        answer = equations.number_text(value, as_fraction=fractions)
+    return Solution(answer, example.text(tree), math.exp(log_prob), value, tree)

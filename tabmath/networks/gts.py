@@ -1,0 +1,124 @@
+"""The layers of the goal-driven tree solver (Xie and Sun, 2019). `lbf.decoding` walks the tree."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from tabmath.equations import OPERATORS
+from tabmath.networks.dropout import Dropout, drop
+from tabmath.networks.gru import Gru, sigmoid
+from tabmath.networks.linear import Linear
+
+IMPOSSIBLE = -1e9  # A log-probability that, unlike -inf, can be subtracted from itself.
+
+
+class Memory(NamedTuple):
+    """All that the decoder needs from the encoder, with whatever no goal affects worked out."""
+
+    root: jax.Array  # [batch, hidden]
+    states: jax.Array  # [batch, words, hidden]
+    word_keys: jax.Array  # [batch, words, hidden]
+    word_bias: jax.Array  # [batch, words]; IMPOSSIBLE at padding.
+    embeddings: jax.Array  # [batch, tokens, hidden]
+    token_keys: jax.Array  # [batch, tokens, hidden]
+    token_bias: jax.Array  # [batch, tokens]; IMPOSSIBLE for numbers that the problem lacks.
+
+
+class Gate(nn.Module):
+    """σ(W₁x) ⊙ tanh(W₂x). An operator's part of each product is learned as one vector."""
+
+    size: int
+
+    @nn.compact
+    def __call__(self, inputs: jax.Array, operator: jax.Array | None = None) -> jax.Array:
+        both = Linear(2 * self.size, name="inputs")(inputs)
+        if operator is not None:
+            start = nn.initializers.normal(0.3)
+            vectors = self.param("operators", start, (len(OPERATORS), 2 * self.size))
+            both += jax.nn.one_hot(operator, len(OPERATORS)) @ vectors
+        return sigmoid(both[..., : self.size]) * jnp.tanh(both[..., self.size :])
+
+
+class Gts(nn.Module):
+    """Tokens are the operators, then the constants, then the problem's own numbers."""
+
+    words: int
+    constants: int
+    embedding_size: int = 128
+    hidden_size: int = 512
+    layers: int = 2
+
+    def setup(self) -> None:
+        size, normal = self.hidden_size, nn.initializers.normal
+        self.embed = nn.Embed(self.words, self.embedding_size, embedding_init=normal(1.0))
+        self.forwards = [Gru(size) for _ in range(self.layers)]
+        self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
+        self.fixed = self.param("fixed", normal(0.3), (len(OPERATORS) + self.constants, size))
+        self.word_key, self.word_query = Linear(size), Linear(size, use_bias=False)
+        self.token_key, self.token_query = Linear(size), Linear(size, use_bias=False)
+        self.word_score = self.param("word_score", normal(size**-0.5), (size,))
+        self.token_score = self.param("token_score", normal(size**-0.5), (size,))
+        self.left_seed, self.left_gate = Gate(size), Gate(size)
+        self.right_seed, self.right_gate = Gate(size), Gate(size)
+        self.subtree = Gate(size)
+
+    def __call__(self, words: jax.Array, positions: jax.Array) -> None:
+        """Uses every layer once, for `init`."""
+        memory = self.encode(words, positions)
+        node, operator = self.attend(memory, memory.root)[0], jnp.zeros(len(words), int)
+        self.score(memory, node)
+        left, seed = self.split(node, operator)
+        self.merge(left, self.right_goal(seed, left), operator)
+
+    def encode(
+        self, words: jax.Array, positions: jax.Array, dropout: Dropout | None = None
+    ) -> Memory:
+        """`words` is [batch, words], padded with 0; `positions` is [batch, numbers], with -1."""
+        mask, rows = words > 0, jnp.arange(len(words))
+        inputs = self.embed(words.T)
+        for layer, grus in enumerate(zip(self.forwards, self.backwards, strict=True)):
+            inputs = drop(inputs, dropout, layer)
+            forward, backward = (gru(inputs, mask.T) for gru in grus)
+            inputs = jnp.concatenate([forward, backward], axis=-1)
+        states = (forward + backward).swapaxes(0, 1)
+        numbers = drop(states[rows[:, None], positions], dropout, self.layers)
+        fixed = jnp.broadcast_to(self.fixed, (len(words), *self.fixed.shape))
+        embeddings = jnp.concatenate([fixed, numbers], axis=1)
+        present = jnp.pad(positions >= 0, ((0, 0), (len(self.fixed), 0)), constant_values=True)
+        return Memory(
+            root=forward[mask.sum(1) - 1, rows] + backward[0],
+            states=states,
+            word_keys=self.word_key(states),
+            word_bias=jnp.where(mask, 0, IMPOSSIBLE),
+            embeddings=embeddings,
+            token_keys=self.token_key(embeddings),
+            token_bias=jnp.where(present, 0, IMPOSSIBLE),
+        )
+
+    def attend(self, memory: Memory, goal: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """A node, which is its goal and context side by side, and its attention over the words."""
+        energies = _additive(memory.word_keys, self.word_query(goal), self.word_score)
+        attention = jax.nn.softmax(energies + memory.word_bias)
+        context = (attention[..., None] * memory.states).sum(1)
+        return jnp.concatenate([goal, context], axis=-1), attention
+
+    def score(self, memory: Memory, node: jax.Array) -> jax.Array:
+        """The log-probability of each token."""
+        energies = _additive(memory.token_keys, self.token_query(node), self.token_score)
+        return jax.nn.log_softmax(energies + memory.token_bias)
+
+    def split(self, node: jax.Array, operator: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """The left goal, and the seed of the right one, which must wait for the left subtree."""
+        return self.left_gate(self.left_seed(node, operator)), self.right_seed(node, operator)
+
+    def right_goal(self, seed: jax.Array, left: jax.Array) -> jax.Array:
+        return self.right_gate(jnp.concatenate([seed, left], axis=-1))
+
+    def merge(self, left: jax.Array, right: jax.Array, operator: jax.Array) -> jax.Array:
+        return self.subtree(jnp.concatenate([left, right], axis=-1), operator)
+
+
+def _additive(keys: jax.Array, query: jax.Array, weights: jax.Array) -> jax.Array:
+    return jnp.tanh(keys + query[:, None]) @ weights

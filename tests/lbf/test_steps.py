@@ -1,0 +1,101 @@
+import dataclasses
+
+import chex
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+import word_problems
+
+from tabmath import lbf
+from tabmath.lbf import batches, buffer, decoding
+from tabmath.lbf.expressions import PAD
+
+PROBLEMS = word_problems.generate(60)
+ANSWER_ONLY = ["reinforce", "mapo", "lbf", "lbf_no_memory", "pt_gts_lbf"]
+
+
+def prepare(method, problems=PROBLEMS, steps=40, **changes):
+    settings = word_problems.settings(method=method, **changes)
+    examples = [lbf.Example.read(problem, settings.constants) for problem in problems]
+    vocabulary = lbf.Vocabulary.count(examples, 1)
+    groups = batches.group(examples, vocabulary, lbf.METHODS[method].uses_gold)
+    state = lbf.init(jax.random.key(0), settings, len(vocabulary.words), len(examples), steps)
+    return state, batches.shuffled(groups, 16, np.random.default_rng(0)), examples
+
+
+def run(state, epoch, epochs):
+    for step, batch in enumerate(epoch * epochs):
+        state, metrics = lbf.train_step(state, batch, jax.random.key(step))
+        assert np.isfinite(metrics["loss"])
+    return state
+
+
+def buffered(state):
+    return [[tuple(t) for t in trees if t[0] != PAD] for trees in state.buffer.trees.tolist()]
+
+
+@pytest.mark.parametrize("method", ANSWER_ONLY)
+def test_gold_equations_do_not_reach_the_answer_only_methods(method):
+    without = [dataclasses.replace(problem, equation=None) for problem in PROBLEMS]
+    first, second = (run(*prepare(method, each)[:2], 3) for each in (PROBLEMS, without))
+    chex.assert_trees_all_equal(first.params, second.params)
+    assert any(buffered(first))
+
+
+def test_the_buffer_holds_distinct_right_trees():
+    state, epoch, examples = prepare("lbf")
+    trees = buffered(run(state, epoch, 8))
+    assert all(len(set(each)) == len(each) for each in trees) and max(map(len, trees)) > 1
+    assert sum(map(bool, trees)) > 50
+    for example, theirs in zip(examples, trees, strict=True):
+        assert all(example.mark(tree) != "wrong" for tree in theirs)
+
+
+@pytest.mark.parametrize("method", ["reinforce", "lbf_no_memory"])
+def test_without_memory_only_the_newest_tree_is_learned(method):
+    state, epoch, _ = prepare(method)
+    _, metrics = lbf.train_step(run(state, epoch, 5), epoch[0], jax.random.key(0))
+    assert metrics["trees"] == metrics["found"] > 0
+
+
+def test_the_gold_tree_stays_in_a_full_buffer():
+    state, epoch, examples = prepare("lbf_fully")
+    for example, trees in zip(examples, buffered(run(state, epoch, 8)), strict=True):
+        assert trees[0][: len(example.gold_tree)] == example.gold_tree
+
+
+def test_a_full_buffer_loses_its_least_probable_tree():
+    known = buffer.Buffer(jnp.int8([[[5], [6], [7]]] * 3), jnp.array([[-1.0, -9.0, -2.0]] * 3))
+    added = buffer.add(known, jnp.array([[8], [7], [PAD]]))
+    assert added.trees[..., 0].tolist() == [[5, 8, 7], [5, 6, 7], [5, 6, 7]]
+
+
+def test_the_step_descends_the_summed_loss_of_the_buffer():
+    state, epoch, _ = prepare("lbf_fully", dropout=0, weight_decay=0)
+    state, batch = run(state, epoch, 3), epoch[0]
+    params, moment = jax.tree.map(np.array, (state.params, state.optimizer.mu))
+    state, metrics = lbf.train_step(state, batch, jax.random.key(0))
+    trees = buffer.read(state.buffer, batch.problems, batch.gold.shape[1]).trees.astype(int)
+
+    def loss(params):
+        model, capacity = state.rules.model, trees.shape[1]
+        memory = model.bind(params).encode(*(jnp.repeat(x, capacity, 0) for x in batch[1:3]))
+        return -decoding.log_likelihood(model, params, memory, jnp.concatenate(trees)).sum()
+
+    total, gradient = jax.jit(jax.value_and_grad(loss))(params)
+    assert metrics["loss"] * metrics["problems"] == pytest.approx(total, rel=1e-4)
+    expected = jax.tree.map(lambda old, new: 0.9 * old + 0.1 * new / 16, moment, gradient)
+    chex.assert_trees_all_close(state.optimizer.mu, expected, atol=1e-5)
+
+
+def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
+    state, epoch, _ = prepare("lbf")
+
+    def several(state, keys):
+        return jax.lax.scan(lambda state, key: lbf.train_step(state, epoch[0], key), state, keys)
+
+    keys = jax.random.split(jax.random.key(0), (2, 3))
+    losses = jax.jit(lambda keys: jax.vmap(several, (None, 0))(state, keys)[1]["loss"])
+    exported = jax.export.export(losses, platforms=["cuda", "tpu"])(keys)
+    assert exported.out_avals[0].shape == (2, 3) and "callback" not in exported.mlir_module()
