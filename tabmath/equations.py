@@ -4,6 +4,7 @@ import ast
 import operator
 import random
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import TypeVar
@@ -18,7 +19,7 @@ Leaf = TypeVar("Leaf")
 Result = TypeVar("Result")
 
 _NODES = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
-_PLAIN = str.maketrans("[]{}（）×÷−", "()()()*/-")
+_PLAIN = str.maketrans("[]{}×÷−#", "()()*/-?")  # To Python, # would open a comment.
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _ATOM = 4
 _MOST_EXACT_BITS = 4096
@@ -50,7 +51,9 @@ def parse(text: str) -> Expression:
                 return (-first,) if isinstance(first, Fraction) else ("-", Fraction(), first, *rest)
         raise SyntaxError
 
-    source = re.sub(r"^\s*[xX]\s*=", "", text).translate(_PLAIN).replace("^", "**")
+    source = unicodedata.normalize("NFKC", text.replace("²", "^2").replace("³", "^3"))
+    source = re.sub(r"^\s*[xX]\s*=", "", source).translate(_PLAIN).replace("^", "**")
+    source = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", source)
     source = re.sub(r"(\d+)(\(\(\d+\)/\(\d+\)\)|\(\d+/\d+\))", r"(\1+\2)", source)
     source = re.sub(r"(\d+\.?\d*|\.\d+)(%)?", name_number, source)
     try:
@@ -67,10 +70,15 @@ def fold(
     """Works a prefix tree out from its leaves up. Every text in it is an operator."""
     stack: list[Result] = []
     for item in reversed(prefix):
-        stack.append(
-            branch(item, stack.pop(), stack.pop()) if isinstance(item, str) else leaf(item)
-        )
-    return stack.pop()
+        if not isinstance(item, str):
+            stack.append(leaf(item))
+        elif len(stack) > 1:
+            stack.append(branch(item, stack.pop(), stack.pop()))
+        else:
+            raise ValueError(f"The operator {item} lacks an operand.")
+    if len(stack) != 1:
+        raise ValueError(f"The items make {len(stack)} trees, not one.")
+    return stack[0]
 
 
 def apply(sign: str, left: Fraction | None, right: Fraction | None) -> Fraction | None:
@@ -82,17 +90,26 @@ def apply(sign: str, left: Fraction | None, right: Fraction | None) -> Fraction 
         result = functions[OPERATORS.index(sign)](left, right)
     except ArithmeticError:
         return None
-    return result if abs(result) <= LARGEST else None
+    if abs(result) > LARGEST:
+        return None
+    return result if _bits(result) <= _MOST_EXACT_BITS else _rounded(float(result))
+
+
+def _bits(number: Fraction) -> int:
+    return max(abs(number.numerator), number.denominator).bit_length()
+
+
+def _rounded(number: float) -> Fraction:
+    return Fraction(f"{number:.15g}")
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
     whole = exponent.denominator == 1
     if (base < 0 and not whole) or base == exponent == 0:
         raise ArithmeticError
-    bits = max(abs(base.numerator), base.denominator).bit_length() * abs(exponent)
-    if whole and bits <= _MOST_EXACT_BITS:
+    if whole and _bits(base) * abs(exponent) <= _MOST_EXACT_BITS:
         return base**exponent.numerator
-    return Fraction(f"{float(base) ** float(exponent):.15g}")
+    return _rounded(float(base) ** float(exponent))
 
 
 def value(expression: Expression) -> Fraction | None:

@@ -18,10 +18,11 @@ _WORD_VALUES = {word: value for value, word in enumerate(_SMALL_WORDS)} | {
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6}
 _PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
-_WORD = "|".join([*_WORD_VALUES, *_SCALES])
+_WORD = "|".join(_WORD_VALUES)
 _WORDS = re.compile(
-    rf"\b(?P<sign>(negative|minus) )?({'|'.join(_WORD_VALUES)})"
-    rf"((?:[ -]|(?<=hundred) and |(?<=thousand) and )({_WORD})){{0,12}}\b"
+    rf"\b(?P<sign>(negative|minus) )?({_WORD})"
+    rf"([ -]({'|'.join(_SCALES)})|(?<=ty)[ -]({'|'.join(_SMALL_WORDS[1:10])})"
+    rf"|(?:(?<=hundred)|(?<=thousand)|(?<=illion))(?:[ -]| and )({_WORD})){{0,12}}\b"
     rf"(?:(?: and (?P<top>a|{'|'.join(_SMALL_WORDS)}))?[ -](?P<part>{'|'.join(_PARTS)})s?\b)?",
     re.IGNORECASE,
 )
@@ -104,16 +105,23 @@ def find_numbers(text: str) -> list[Number]:
     """The numbers written in digits in plain text. Times of day are not numbers."""
     numbers = []
     for match in _NUMBER.finditer(text):
-        whole, top, bottom = (
-            Fraction((match[part] or default).replace(",", ""))
-            for part, default in (("whole", "0"), ("top", ""), ("bottom", "1"))
-        )
-        if bottom:
-            bare = (whole + top / bottom) * Fraction(10) ** int(match["exponent"] or 0)
-            bare = -bare if match["sign"] else bare
-            value = bare * _SCALES.get((match["scale"] or "").lower(), 1)
-            numbers.append(Number(value / 100 if match["percent"] else value, *match.span(), bare))
+        # Arithmetic on fractions is slow, so it is done only for the parts that are there.
+        bare = _decimal(match["top"])
+        if match["bottom"]:
+            if not (bottom := _decimal(match["bottom"])):
+                continue
+            bare = _decimal(match["whole"] or "0") + bare / bottom
+        if match["exponent"]:
+            bare *= Fraction(10) ** int(match["exponent"])
+        bare = -bare if match["sign"] else bare
+        value = bare * _SCALES.get(match["scale"].lower(), 1) if match["scale"] else bare
+        numbers.append(Number(value / 100 if match["percent"] else value, *match.span(), bare))
     return numbers
+
+
+def _decimal(text: str) -> Fraction:
+    whole, _, decimals = text.replace(",", "").partition(".")
+    return Fraction(int(whole + decimals), 10 ** len(decimals))
 
 
 def find_number_words(text: str) -> list[Number]:

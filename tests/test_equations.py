@@ -17,6 +17,7 @@ from tabmath import equations
         ("10-4-3", 3),
         ("-2*-(3+04)", 14),
         ("16^0.5", 4),
+        ("1,200＋５％×2²", "1200.2"),
     ],
 )
 def test_values(text, expected):
@@ -25,7 +26,18 @@ def test_values(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "x=80千米/小时", "__import__('os')", "1+", "(1", "1,2", "1\0", "(" * 400, "1+" * 999],
+    [
+        "",
+        "x=80千米/小时",
+        "__import__('os')",
+        "1+",
+        "(1",
+        "1,2",
+        "3#+4",
+        "1\0",
+        "(" * 400,
+        "1+" * 999,
+    ],
 )
 def test_what_is_no_expression_is_refused(text):
     with pytest.raises(ValueError, match="expression|characters"):

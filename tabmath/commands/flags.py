@@ -63,8 +63,7 @@ def add_cache_flag(values: Flags) -> None:
 
 
 def add_beam_flag(values: Flags) -> None:
-    purpose = "Trees that a solver's beam search keeps."
-    values.add("beam_size", int, 5, purpose, lower_bound=1, upper_bound=100)
+    values.add("beam_size", int, 5, "Trees that a solver's beam search keeps.")
 
 
 def add_run_flags(values: Flags, test_number: int) -> None:

@@ -27,7 +27,7 @@ def evaluate(values: Flags) -> None:
     loaded = [lbf.Solver.load(run) for run in values.ckpt]
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
-    runs.inherit_flags(values, values.ckpt[0], ["data_root"])
+    runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"])
     test = runs.load_first(values, "test")
     if not values.test_split.endswith("_train"):
         check_unseen(values.test_split, test, {key for each in loaded for key in each.trained_on})
@@ -85,9 +85,9 @@ def score(
     if buffer := extra.get("buffer"):
         notes.append(
             f"The buffer holds {buffer['trees']:,} trees, for {buffer['problems']:,} problems."
-            + f" By the gold equations, {buffer['spurious']:,} are spurious."
-            * bool(buffer["marked"])
         )
+        if buffer["marked"]:
+            notes.append(f"By the gold equations, {buffer['spurious']:,} of them are spurious.")
     title = f"Tree solving on {data.DATASETS[values.dataset].title}, {values.test_split}"
     curves = lbf.pictures.curves_address(folder.path) if train else None
     details = {"pictures": pictures, "faults": faults, "curves": curves}
@@ -112,7 +112,7 @@ def _buffer_shares(solver: lbf.Solver, train: Sequence[Problem], folder: Path) -
         counts["trees"] += len(trees)
         if example.gold:
             counts["marked"] += len(trees)
-            counts["spurious"] += sum(example.mark(tree) != "right" for tree in trees)
+            counts["spurious"] += sum(example.mark(tree) == "spurious" for tree in trees)
     return counts
 
 

@@ -1,8 +1,10 @@
 """Math23K's files (Wang et al., 2017; no licence stated)."""
 
+import collections
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -49,7 +51,7 @@ def read(path: Path) -> list[Problem]:
         else:
             contents = path.read_bytes()
         records = _json_objects(contents.decode("utf-8-sig"))
-    except (ValueError, OSError, KeyError, zipfile.BadZipFile) as error:
+    except (ValueError, OSError, KeyError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"{path} is not Math23K's JSON, or a zip file of it: {error}") from error
     problems = []
     for number, record in enumerate(records, 1):
@@ -62,6 +64,9 @@ def read(path: Path) -> list[Problem]:
             raise ValueError(f"{path}, object {number}: needs id, original_text and ans.") from None
         except ValueError as error:
             raise ValueError(f"{path}, object {number}: {error}") from error
+    counts = collections.Counter(problem.pid for problem in problems)
+    if repeated := [pid for pid, count in counts.items() if count > 1]:
+        raise ValueError(f"{path} has more than one problem with the id {repeated[0]}.")
     return problems
 
 

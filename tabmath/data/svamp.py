@@ -25,8 +25,9 @@ def urls(dataset: str, division: str) -> dict[str, str]:
 
 
 def find(dataset: str, data_root: str | Path, division: str) -> dict[str, Path]:
+    own_folder = f"{Path(data_root).expanduser().resolve().name}/"
     return {
-        part: files.find(data_root, "svamp", name, f"data/{name}", name.split("/", 1)[1])
+        part: files.find(data_root, "svamp", name.removeprefix(own_folder), f"data/{name}")
         for part, name in _names(dataset, division).items()
     }
 
@@ -64,7 +65,14 @@ def _to_problem(row: Mapping[str, str], pid: str) -> Problem:
     def fill(text: str) -> str:
         return _SLOT.sub(lambda slot: numbers[int(slot[1])], text)
 
-    items = fill(row.get("equation") or "").split()
-    prefix = [item if item in equations.OPERATORS else Fraction(item) for item in items]
-    equation = equations.to_text(prefix, equations.number_text) if prefix else None
+    equation = _to_infix(fill(row.get("equation") or ""))
     return Problem(fill(row["question"]), row["answer"].strip(), equation=equation, pid=pid)
+
+
+def _to_infix(text: str) -> str | None:
+    """What is no prefix tree stays as it is, for the solver to read or to list as a fault."""
+    try:
+        prefix = [item if item in equations.OPERATORS else Fraction(item) for item in text.split()]
+        return equations.to_text(prefix, equations.number_text)
+    except (ValueError, ZeroDivisionError):
+        return text.strip() or None

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 
 from tabmath.lbf import reading
-from tabmath.lbf.examples import Example, Vocabulary
+from tabmath.lbf.examples import Example, Vocabulary, largest_explored
 from tabmath.lbf.expressions import PAD
 
 NO_PROBLEM = np.iinfo(np.int32).max
@@ -25,18 +25,18 @@ class Batch(NamedTuple):
     gold: Any  # [batch, size]; all PAD unless the method uses it. No tree can be longer.
 
 
-class Shape(NamedTuple):
+class Bucket(NamedTuple):
     words: int
     numbers: int
 
     @property
     def tree_size(self) -> int:
-        return 2 * self.numbers + 3
+        return largest_explored(self.numbers)
 
 
-SHAPES = (
-    *(Shape(20, 4), Shape(28, 4), Shape(36, 4), Shape(48, 6)),
-    *(Shape(80, 12), Shape(reading.MAX_WORDS, reading.MAX_NUMBERS)),
+BUCKETS = (
+    *(Bucket(20, 4), Bucket(28, 4), Bucket(36, 4), Bucket(48, 6)),
+    *(Bucket(80, 12), Bucket(reading.MAX_WORDS, reading.MAX_NUMBERS)),
 )
 _LONG = 48  # A batch of longer problems has fewer rows, and so no more words.
 
@@ -49,22 +49,22 @@ def group(
     for index, example in enumerate(examples):
         words, slots, _ = example.reading
         gold = example.gold_tree or () if with_gold else ()
-        shape = next(
-            s
-            for s in SHAPES
-            if len(words) <= s.words and len(slots) <= s.numbers and len(gold) <= s.tree_size
+        bucket = next(
+            b
+            for b in BUCKETS
+            if len(words) <= b.words and len(slots) <= b.numbers and len(gold) <= b.tree_size
         )
         row = Batch(
             problems=index,
-            words=_padded(vocabulary.ids(words), shape.words, 0),
-            positions=_padded([slot.position for slot in slots], shape.numbers, -1),
+            words=_padded(vocabulary.ids(words), bucket.words, 0),
+            positions=_padded([slot.position for slot in slots], bucket.numbers, -1),
             needed=example.reading.needed,
             operands=[_float32(operand.value) for operand in example.operands]
-            + [np.nan] * (shape.numbers - len(slots)),
+            + [np.nan] * (bucket.numbers - len(slots)),
             answers=np.nan if example.answer is None else float(example.answer),
-            gold=_padded(gold, shape.tree_size, PAD),
+            gold=_padded(gold, bucket.tree_size, PAD),
         )
-        members[shape].append(row)
+        members[bucket].append(row)
     types = Batch(np.int32, np.int32, np.int32, np.int32, np.float32, np.float32, np.int32)
     return [
         Batch(*map(np.array, zip(*rows, strict=True), types)) for _, rows in sorted(members.items())

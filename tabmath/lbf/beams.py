@@ -57,5 +57,7 @@ def beam_search(
 
     totals = jnp.where(jnp.arange(rows) % width == 0, 0, IMPOSSIBLE)
     start = (jnp.int32(0), decoding.start(memory, size), jnp.full((rows, size), PAD), totals)
-    *_, trees, totals = jax.lax.while_loop(lambda carry: may_follow(carry[2]).any(), extend, start)
+    *_, trees, totals = jax.lax.while_loop(
+        lambda carry: (carry[0] < size) & may_follow(carry[2]).any(), extend, start
+    )
     return Beams(trees.reshape(batch, width, size), totals.reshape(batch, width))

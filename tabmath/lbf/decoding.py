@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from tabmath.lbf import expressions, loops
+from tabmath.lbf import expressions
 from tabmath.lbf.expressions import FIRST_OPERAND, PAD
+from tabmath.lbf.repetition import repeat
 from tabmath.networks.dropout import Dropout, drop
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
 
@@ -101,7 +102,7 @@ def _close(model: Gts, params: Params, stack: Stack, leaf: jax.Array, rows: jax.
         return jnp.where((level >= height)[:, None], merged, right)
 
     merges = (stack.height - height).max()
-    left = loops.repeat(merge, (params, stack, height), leaf, merges, len(levels))
+    left = repeat(merge, (params, stack, height), leaf, merges, len(levels))
     goal = jax.lax.cond(
         rows.any(),
         lambda: model.bind(params).right_goal(_pick(stack.held, height - 1), left),
@@ -145,7 +146,7 @@ def log_likelihood(
 
     size, longest = trees.shape[1], expressions.sizes(trees).max()
     carry = (start(memory, size), jnp.zeros(len(trees)))
-    return loops.repeat(force, (params, memory, trees, dropout), carry, longest, size)[1]
+    return repeat(force, (params, memory, trees, dropout), carry, longest, size)[1]
 
 
 class Decoded(NamedTuple):

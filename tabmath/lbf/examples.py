@@ -9,11 +9,16 @@ from typing import NamedTuple
 
 from tabmath import equations, numerals
 from tabmath.equations import OPERATORS, Expression
-from tabmath.lbf import reading
+from tabmath.lbf import quantities, reading
 from tabmath.lbf.expressions import FIRST_OPERAND, PAD
 from tabmath.problems import Problem
 
-MAX_TREE_SIZE = 2 * reading.MAX_NUMBERS + 3
+
+def largest_explored(numbers: int) -> int:
+    return 2 * numbers + 3
+
+
+MAX_TREE_SIZE = largest_explored(reading.MAX_NUMBERS)
 _RESERVED = ("<pad>", "<unknown>", reading.NUMBER)
 
 Tree = tuple[int, ...]
@@ -44,9 +49,8 @@ class Example:
     @functools.cached_property
     def answer(self) -> Fraction | None:
         """None if it is not one number."""
-        text = reading.plain_text(self.problem.answer or "").strip("\u200b")
-        number = numerals.parse_number(text)
-        return number.value if number and abs(number.value) <= equations.LARGEST else None
+        value = quantities.parse(self.problem.answer or "")
+        return value if value is not None and abs(value) <= equations.LARGEST else None
 
     @functools.cached_property
     def _parsed(self) -> Expression | None:
@@ -66,7 +70,7 @@ class Example:
         """The gold equation as tokens, if the operands can write it."""
         if not self.gold:
             return None
-        tree = _to_tokens(self.gold, [operand.value for operand in self.operands], self.constants)
+        tree = _to_tokens(self.gold, self.operands, len(self.constants))
         return tree if tree and len(tree) <= MAX_TREE_SIZE else None
 
     @property
@@ -125,21 +129,24 @@ def read_constants(texts: tuple[str, ...]) -> tuple[Operand, ...]:
     return tuple(constants)
 
 
-def _to_tokens(
-    gold: Expression, values: list[Fraction], constants: Sequence[Operand]
-) -> Tree | None:
-    def leaf(value: Fraction | None) -> tuple[Fraction | None, Expression | None]:
-        return value, (value,) if value is not None and value in values else None
+def _to_tokens(gold: Expression, operands: Sequence[Operand], constants: int) -> Tree | None:
+    """None if the operands, of which the first few are constants, cannot write it."""
+    values = [operand.value for operand in operands]
+    written_as_ratios = {each.value for each in operands if "/" in each.text or "%" in each.text}
 
-    def branch(sign: str, left: tuple, right: tuple) -> tuple[Fraction | None, Expression | None]:
-        value, whole = leaf(equations.apply(sign, left[0], right[0]))
+    # Each subtree becomes its own items, and those items in terms of the operands.
+    def leaf(value: Fraction) -> tuple[Expression, Expression | None]:
+        return (value,), (value,) if value in values else None
+
+    def branch(sign: str, left: tuple, right: tuple) -> tuple[Expression, Expression | None]:
+        items = (sign, *left[0], *right[0])
+        value = equations.value(items)
         parts = (sign, *left[1], *right[1]) if left[1] and right[1] else None
-        # The question's 1/2 is one number, although 1 and 2 are constants too.
-        of_constants = parts and all(item in known for item in parts[1:])
-        return value, (whole or parts) if of_constants and sign == "/" else (parts or whole)
+        # The question's 1/3 or 2 1/3 is one number, even where its digits are at hand too.
+        shape = "".join(item if isinstance(item, str) else "n" for item in items)
+        whole = not parts or (shape in ("/nn", "+n/nn") and value in written_as_ratios)
+        return items, (value,) if whole and value is not None and value in values else parts
 
-    known = [constant.value for constant in constants]
-    expression = equations.fold(gold, leaf, branch)[1]
     uses: collections.Counter[int] = collections.Counter()
 
     def token(item: str | Fraction) -> int:
@@ -147,10 +154,11 @@ def _to_tokens(
             return OPERATORS.index(item)
         # Equal numbers are taken in turn, the question's before the constant.
         matches = (index for index, value in enumerate(values) if value == item)
-        index = min(matches, key=lambda index: (uses[index], index < len(constants)))
+        index = min(matches, key=lambda index: (uses[index], index < constants))
         uses[index] += 1
         return FIRST_OPERAND + index
 
+    expression = equations.fold(gold, leaf, branch)[1]
     return tuple(map(token, expression)) if expression else None
 
 

@@ -45,9 +45,8 @@ def explore(
         decoded = decoding.decode(model, params, their_memory, bias, sizes, sizes)
         operands, answers = batch.operands[queue], batch.answers[queue]
         if fix_steps:
-            tree, found, *_ = fixing.m_fix(
-                walk_key, decoded.trees, decoded.log_probs, operands, answers, fix_steps, False
-            )
+            given = (decoded.trees, decoded.log_probs, operands, answers)
+            tree, found, *_ = fixing.m_fix(walk_key, *given, steps=fix_steps, strict=True)
         else:
             tree = decoded.trees
             found = jax.vmap(expressions.reaches)(tree, operands, answers)

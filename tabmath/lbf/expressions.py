@@ -122,4 +122,6 @@ def evaluate(trees: jax.Array, operands: jax.Array) -> jax.Array:
 def reaches(tree: jax.Array, operands: jax.Array, answer: jax.Array) -> jax.Array:
     """Whether one tree is within the tolerance of the answer, however it was rounded."""
     value, error = bounded_value(tree, operands)
-    return jnp.abs(value - answer) + error + _EPSILON * jnp.abs(answer) <= tolerance(answer)
+    gap, error = jnp.abs(value - answer), error + _EPSILON * jnp.abs(answer)
+    # The second test refuses 200001 for 200000, where rounding cannot explain the gap.
+    return (gap + error <= tolerance(answer)) & (gap - error <= float(equations.TOLERANCE))

@@ -5,6 +5,7 @@ that reach the answer. Here every change is tried at once, which needs no heap a
 """
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import chex
@@ -13,6 +14,8 @@ import jax.numpy as jnp
 
 from tabmath.lbf import expressions
 from tabmath.lbf.expressions import DIVIDE, FIRST_OPERAND, PAD, POWER, Shape
+
+_Apply = Callable[[jax.Array, jax.Array, jax.Array], jax.Array]
 
 
 class Fix(NamedTuple):
@@ -36,7 +39,7 @@ def one_fix(trees: jax.Array, log_probs: jax.Array, operands: jax.Array, answers
     return m_fix(jax.random.key(0), trees, log_probs, operands, answers, steps=1)
 
 
-@functools.partial(jax.jit, static_argnames=("steps", "allow_idle"))
+@functools.partial(jax.jit, static_argnames=("steps", "strict"))
 def m_fix(
     key: jax.Array,
     trees: jax.Array,
@@ -44,11 +47,12 @@ def m_fix(
     operands: jax.Array,
     answers: jax.Array,
     steps: int = 50,
-    allow_idle: bool = True,
+    strict: bool = False,
 ) -> Fix:
     """Tries 1-FIX up to `steps` times, changing one token at random after each failure.
 
-    Without `allow_idle`, no fix holds x / 1, x ^ 1 or 1 ^ x, which only pad a smaller tree.
+    `strict` refuses what mostly reaches an answer by luck: x / 1, x ^ 1 and 1 ^ x, and values of
+    zero or less in a problem whose own numbers are all positive.
     """
     chex.assert_shape(log_probs, (*trees.shape, FIRST_OPERAND + operands.shape[1]))
     chex.assert_shape(answers, (len(trees),))
@@ -56,7 +60,7 @@ def m_fix(
     def fix(*row: jax.Array) -> Fix:
         key, tree, log_probs, operands, answer = row
         choices = _choices(tree, log_probs, operands)
-        return _first_fix(_walk(key, tree, choices, steps), choices, operands, answer, allow_idle)
+        return _first_fix(_walk(key, tree, choices, steps), choices, operands, answer, strict)
 
     keys = jax.random.split(key, len(trees))
     return jax.vmap(fix)(keys, trees.astype(int), log_probs, operands, answers)
@@ -95,15 +99,11 @@ def _walk(key: jax.Array, tree: jax.Array, choices: _Choices, steps: int) -> jax
 
 
 def _values_after_changes(
-    walk: jax.Array, shape: Shape, first: jax.Array, operands: jax.Array, allow_idle: bool
+    walk: jax.Array, shape: Shape, first: jax.Array, operands: jax.Array, apply: _Apply
 ) -> jax.Array:
     """[size, choices, steps]: the value of each step's tree, with each choice at each node."""
     nodes = jnp.arange(len(walk))[:, None, None]
     tokens = first[:, None, None] + jnp.arange(max(FIRST_OPERAND, len(operands)))[:, None]
-
-    def apply(operator: jax.Array, left: jax.Array, right: jax.Array) -> jax.Array:
-        idle = ((operator >= DIVIDE) & (right == 1)) | ((operator == POWER) & (left == 1))
-        return jnp.where(idle & (not allow_idle), jnp.nan, expressions.apply(operator, left, right))
 
     def reduce(index: jax.Array, carry: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
         values, changed = carry  # `changed` has reached the highest node so far above each change.
@@ -123,12 +123,24 @@ def _values_after_changes(
     return jax.lax.fori_loop(0, shape.operators, reduce, start)[1]
 
 
+def _strict_apply(operands: jax.Array, answer: jax.Array) -> _Apply:
+    floor = jnp.where((operands <= 0).any() | (answer <= 0), -jnp.inf, 0)
+
+    def apply(operator: jax.Array, left: jax.Array, right: jax.Array) -> jax.Array:
+        idle = ((operator >= DIVIDE) & (right == 1)) | ((operator == POWER) & (left == 1))
+        value = expressions.apply(operator, left, right)
+        return jnp.where(idle | (value <= floor), jnp.nan, value)
+
+    return apply
+
+
 def _first_fix(
-    walk: jax.Array, choices: _Choices, operands: jax.Array, answer: jax.Array, allow_idle: bool
+    walk: jax.Array, choices: _Choices, operands: jax.Array, answer: jax.Array, strict: bool
 ) -> Fix:
     tree, (size, width) = walk[:, 0], choices.log_probs.shape
     shape = expressions.shape_of(tree)
-    values = _values_after_changes(walk, shape, choices.first, operands, allow_idle)
+    apply = _strict_apply(operands, answer) if strict else expressions.apply
+    values = _values_after_changes(walk, shape, choices.first, operands, apply)
     near = jnp.abs(values - answer) <= expressions.tolerance(answer)
     near &= jnp.isfinite(choices.log_probs)[..., None]
 

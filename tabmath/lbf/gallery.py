@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tabmath.lbf import loop, pictures
-from tabmath.lbf.batches import SHAPES
+from tabmath.lbf.batches import BUCKETS
 from tabmath.lbf.pictures import Picture
 from tabmath.lbf.scoring import Attempt
 from tabmath.lbf.solver import Solver
@@ -29,13 +29,13 @@ def of_attempts(
         return pictures.of_beams({n: (a.example, a.beam) for n, a in theirs.items() if a.example})
 
     def short_first(places: list[int]) -> list[int]:  # They fit the page, and share one shape.
-        return sorted(places, key=lambda p: len(usable[p].reading.words) > SHAPES[0].words)
+        return sorted(places, key=lambda p: len(usable[p].reading.words) > BUCKETS[0].words)
 
     best = {place: first[place].beam[0].tree for place in usable}
     fixable = (
         place
         for place in short_first(wrong)[:_FIX_TRIES]
-        if pictures.one_fix(solver, usable[place], best[place])[0] not in (None, best[place])
+        if pictures.try_fix(solver, usable[place], best[place])[0] not in (None, best[place])
     )
     return {
         "Top five trees: right answers": [beams(place) for place in right[:_EACH]],

@@ -152,6 +152,8 @@ class _Trainer:
 
     def _count(self, measured: dict[str, Any], bar: tqdm) -> None:
         totals, problems = self.progress.totals, int(measured.pop("problems"))
+        if not np.isfinite(measured["loss"]):
+            raise ValueError(f"The loss is {measured['loss']}; try an lr below {self.settings.lr}.")
         totals["problems"] = totals.get("problems", 0) + problems
         for name, mean in measured.items():
             totals[name] = totals.get(name, 0) + float(mean) * problems
@@ -165,6 +167,7 @@ class _Trainer:
         if accuracies["acc@1"] >= progress.best_accuracy:
             progress.best_accuracy = accuracies["acc@1"]
             self.best_params = jax.tree.map(np.array, self.state.params)
+            self.solver(self.best_params).save(self.folder)  # So that a long run can be tried.
         problems = progress.totals.pop("problems")
         means = {
             name: round(total / problems, 4) for name, total in sorted(progress.totals.items())

@@ -13,6 +13,7 @@ import numpy as np
 
 from tabmath import equations
 from tabmath.lbf import batches, decoding, expressions, fixing
+from tabmath.lbf.beams import largest_tree
 from tabmath.lbf.examples import Example, Operand, Tree
 from tabmath.lbf.solver import Solution, Solver
 from tabmath.networks.gts import Gts
@@ -83,7 +84,7 @@ def fix(solver: Solver, problem: Problem, tree: Tree | None = None) -> Picture:
     if example.answer is None:
         raise ValueError(f"{problem.name} needs an answer that is one number.")
     tree = tree or solver.search([example])[0][0].tree
-    fixed, log_probs = one_fix(solver, example, tree)
+    fixed, log_probs = try_fix(solver, example, tree)
     start = _card(example, tree)
     if fixed in (tree, None):
         reason = "It needs no fix" if fixed else "No change of one token reaches the answer"
@@ -106,7 +107,7 @@ def fix(solver: Solver, problem: Problem, tree: Tree | None = None) -> Picture:
     )
 
 
-def one_fix(solver: Solver, example: Example, tree: Tree) -> tuple[Tree | None, np.ndarray]:
+def try_fix(solver: Solver, example: Example, tree: Tree) -> tuple[Tree | None, np.ndarray]:
     """The fixed tree, if there is one, and the ln p of each token at each node of `tree`."""
     batch, decoded = _follow(solver, example, tree)
     found = fixing.one_fix(decoded.trees, decoded.log_probs, batch.operands, batch.answers)
@@ -125,12 +126,15 @@ def curves_address(folder: str | Path) -> str:
         "Loss for each problem": ["loss"],
         "Right trees for each problem": ["trees", "found", "unaided"],
     }
-    return page.curves(metrics.read(Path(folder).expanduser()), "epoch", panels)
+    if not (epochs := metrics.read(Path(folder).expanduser())):
+        raise ValueError(f"The run in {folder} has not finished its first epoch.")
+    return page.curves(epochs, "epoch", panels)
 
 
 def _follow(solver: Solver, example: Example, tree: Tree) -> tuple[batches.Batch, decoding.Decoded]:
     (batch,) = batches.group([example], solver.vocabulary)
-    forced = np.zeros((1, max(len(tree), 19), expressions.FIRST_OPERAND + batch.operands.shape[1]))
+    size = max(len(tree), int(largest_tree(batch.positions.shape[1])))  # One size for a bucket.
+    forced = np.zeros((1, size, expressions.FIRST_OPERAND + batch.operands.shape[1]))
     forced[0, range(len(tree)), tree] = 1e6
     return batch, _decode(solver.model, solver.params, batch, forced, np.array([len(tree)]))
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import rjieba
 
-from tabmath import chinese_numerals, equations, numerals
+from tabmath import equations
+from tabmath.lbf import quantities
 
 NUMBER = "<number>"
 MAX_CHARACTERS = 2000
@@ -14,10 +15,9 @@ MAX_WORDS = 256
 MAX_NUMBERS = 20
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_PIECE = re.compile(r"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+|[^\s\u200b]")
+_PIECE = re.compile(rf"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+|[^\s{quantities.GAP}]")
 _CURRENCY = re.compile(r"[$€£¥]")
-# These are as often articles or pronouns ("one of them", 两地) as amounts.
-_WEAK_WORDS = ("one", "一", "两")
+_ONES = ("one", "一")  # Mostly pronouns and articles, and the constant 1 can stand in.
 
 
 class Slot(NamedTuple):
@@ -39,19 +39,10 @@ def read(question: str) -> Reading:
     (['2', '1200', '25%'], ['ann', 'ate', '<number>', 'of'])
     """
     _check_limit(len(question), MAX_CHARACTERS, "characters")
-    chinese = bool(_HAN.search(question))
-    text = plain_text(question)
-    in_words = chinese_numerals.find_numerals(text) if chinese else numerals.find_number_words(text)
-    in_digits = [
-        part
-        for number in numerals.find_numbers(text)
-        for part in _split_division(text, number)
-        if not any(other.start <= part.start < other.end for other in in_words)
-    ]
-    strong = [n for n in in_words if text[n.start : n.end].lower() not in _WEAK_WORDS]
-    numbers = sorted(
-        in_digits + (strong if len(in_digits + strong) > 1 else in_words), key=lambda n: n.start
-    )
+    text = quantities.plain_text(question)
+    in_digits, in_words = quantities.find(text)
+    numbers = in_digits + [n for n in in_words if text[n.start : n.end].lower() not in _ONES]
+    numbers = sorted(numbers if len(numbers) > 1 else in_digits + in_words, key=lambda n: n.start)
 
     words: list[str] = []
     slots, end = [], 0
@@ -72,27 +63,9 @@ def read(question: str) -> Reading:
     return Reading(words, slots, len(in_digits) if len(in_digits) > 1 else len(slots))
 
 
-def plain_text(text: str) -> str:
-    return numerals.plain_text(chinese_numerals.plain_digits(text))
-
-
 def _check_limit(count: int, limit: int, things: str) -> None:
     if count > limit:
         raise ValueError(f"The question has {count:,} {things}; the solver takes {limit:,}.")
-
-
-def _split_division(text: str, number: numerals.Number) -> list[numerals.Number]:
-    """168/6 and 1.5/0.3 are sums to do, where 3/4 and (7/4) are numbers."""
-    written = text[number.start : number.end]
-    bracketed = text[number.start - 1 : number.start] == "\u200b"
-    if bracketed or not re.fullmatch(r"[\d.]+ ?/ ?[\d.]+", written):
-        return [number]
-    if "." not in written and (number.value < 1 or re.fullmatch(r"\d/\d", written)):
-        return [number]
-    return [
-        part._replace(start=number.start + part.start, end=number.start + part.end)
-        for part in numerals.find_numbers(written.replace("/", ";"))
-    ]
 
 
 def _split_words(text: str) -> list[str]:
@@ -104,6 +77,6 @@ def _split_words(text: str) -> list[str]:
 
 
 def _in_digits(value: Fraction, written: str) -> str:
-    if re.search("%|percent|百分之", written):
+    if re.search("%|percent|百分之|[折成]", written):
         return equations.number_text(100 * value) + "%"
     return equations.number_text(value, as_fraction=not re.search("[.点]", written))

@@ -24,6 +24,12 @@ METHODS = {
     "pt_gts_lbf": Method("PT-GTS-LBF", pretrained=True),
 }
 SCHEDULES = ("halving", "linear")
+_MAX_BEAM_SIZE = 100
+
+
+def check_beam_size(size: int) -> None:
+    if not 0 < size <= _MAX_BEAM_SIZE:
+        raise ValueError(f"beam_size must be from 1 to {_MAX_BEAM_SIZE}, not {size}.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,19 +43,22 @@ class TrainSettings:
     batch_size: int = 32
     lr: float = 2.5e-3
     schedule: str = "linear"
-    dropout: float = 0.25
+    dropout: float = 0.15
     weight_decay: float = 1e-5
     fix_steps: int = 50
     buffer_size: int = 2
     beam_size: int = 5
-    seed: int = 0
+    seed: int = 1
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "constants", tuple(self.constants))
+        if isinstance(self.constants, str):
+            raise ValueError(f"constants must be a list of numbers, not {self.constants!r}.")
+        object.__setattr__(self, "constants", tuple(map(str, self.constants)))
+        check_beam_size(self.beam_size)
         for name, known in (("method", METHODS), ("schedule", SCHEDULES)):
             if getattr(self, name) not in known:
                 raise ValueError(f"{name} is {getattr(self, name)!r}; use {', '.join(known)}.")
-        sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size", "beam_size")
+        sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
         for name in (*sizes, "min_count", "epochs", "lr", "fix_steps"):
             if not 0 < getattr(self, name) < math.inf:
                 raise ValueError(f"{name} must be above 0, not {getattr(self, name)}.")

@@ -17,11 +17,11 @@ from tabmath.lbf import batches, beams
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.examples import Example, Tree, Vocabulary
 from tabmath.lbf.expressions import PAD
+from tabmath.lbf.settings import check_beam_size
 from tabmath.networks.gts import IMPOSSIBLE, Gts
 from tabmath.problems import Problem
 from tabmath.training import checkpoints
 
-MAX_BEAM_SIZE = 100
 _BATCH_SIZE = 32
 _SIZES = ("embedding_size", "hidden_size")
 
@@ -68,8 +68,7 @@ class Solver:
 
     def search(self, examples: Sequence[Example], beam_size: int = 5) -> list[list[Solution]]:
         """Each example's whole beam, with any tree that has no value."""
-        if not 0 < beam_size <= MAX_BEAM_SIZE:
-            raise ValueError(f"beam_size must be from 1 to {MAX_BEAM_SIZE}, not {beam_size}.")
+        check_beam_size(beam_size)
         size = 1 if len(examples) == 1 else _BATCH_SIZE
         # All are dispatched first, so that the device works while the host writes solutions.
         running = [

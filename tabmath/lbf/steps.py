@@ -10,7 +10,7 @@ from flax import struct
 
 from tabmath.lbf import buffer as buffers
 from tabmath.lbf import decoding, exploring, expressions
-from tabmath.lbf.batches import SHAPES, Batch
+from tabmath.lbf.batches import BUCKETS, Batch
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.expressions import PAD
 from tabmath.lbf.settings import METHODS, TrainSettings
@@ -61,7 +61,7 @@ def init(key: jax.Array, settings: TrainSettings, words: int, problems: int, ste
         jnp.float32(settings.lr * shares),
         jnp.int32(steps),
     )
-    buffer = buffers.empty(problems, settings.buffer_size, SHAPES[-1].tree_size)
+    buffer = buffers.empty(problems, settings.buffer_size, BUCKETS[-1].tree_size)
     params, optimizer = _init_weights(key, model)
     return State(rules, params, optimizer, buffer)
 
@@ -106,7 +106,9 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
         model, state.params, memory, known.trees, dropout, rows
     )
     gradient = optax.tree.add(gradient, *through_encoder(d_memory))
-    state = _update(state, optax.tree.scale(1 / rules.batch_size, gradient))
+    # A mean over tokens, as in the released code, or batches of long trees would outweigh the rest.
+    tokens = jnp.maximum((known.trees != PAD).sum(), rules.batch_size)
+    state = _update(state, optax.tree.scale(1 / tokens, gradient))
 
     filled = known.trees[..., 0] != PAD
     scores = jnp.where(filled & (known.scores < buffers.KEEP), log_probs, known.scores)

@@ -19,7 +19,8 @@ class Gru(nn.Module):
         projected = Linear(3 * self.size, name="input")(inputs)
         start = nn.initializers.variance_scaling(1 / 3, "fan_in", "uniform")
         kernel = self.param("kernel", start, (self.size, 3 * self.size))
-        bias = self.param("bias", nn.initializers.zeros, (3 * self.size,))
+        # The state starts out mostly kept, so that far words count from the first steps.
+        bias = self.param("bias", lambda _: jnp.repeat(jnp.array([0.0, 1.0, 0.0]), self.size))
         return _recur(self.reverse, projected, kernel, bias, mask[..., None].astype(inputs.dtype))
 
 

@@ -52,7 +52,7 @@ class Gts(nn.Module):
 
     def setup(self) -> None:
         size, normal = self.hidden_size, nn.initializers.normal
-        self.embed = nn.Embed(self.words, self.embedding_size, embedding_init=normal(1.0))
+        self.embed = nn.Embed(self.words, self.embedding_size, embedding_init=normal(0.2))
         self.forwards = [Gru(size) for _ in range(self.layers)]
         self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
         self.fixed = self.param("fixed", normal(0.3), (len(OPERATORS) + self.constants, size))

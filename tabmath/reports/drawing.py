@@ -10,7 +10,7 @@ _CHARACTER = 8
 _MARGIN = 18
 
 
-class Node(NamedTuple):
+class Box(NamedTuple):
     label: str
     x: float
     y: float
@@ -19,21 +19,21 @@ class Node(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    nodes: list[Node]  # In prefix order.
+    nodes: list[Box]  # In prefix order.
     width: float
     height: float
 
 
 def draw(labels: Sequence[str]) -> Drawing:
     """Leaves go side by side, and an operator above the middle of its children."""
-    nodes: list[Node] = []
+    nodes: list[Box] = []
     edge = 0.0
 
     def place(parent: int | None, depth: int) -> float:
         nonlocal edge
         index, label = len(nodes), labels[len(nodes)]
         width = _CHARACTER * len(label) + _MARGIN
-        nodes.append(Node(label, 0, _MARGIN + depth * _LEVEL, width, parent))
+        nodes.append(Box(label, 0, _MARGIN + depth * _LEVEL, width, parent))
         if label in equations.OPERATORS:
             x = (place(index, depth + 1) + place(index, depth + 1)) / 2
         else:

@@ -88,7 +88,27 @@ def test_a_damaged_csv_file_is_refused(tmp_path, text, cause):
         svamp.read(tmp_path / "dev.csv", "dev")
 
 
-@pytest.mark.parametrize(("text", "cause"), [('{"id": "1"}', "object 1"), ('{"id": ', "JSON")])
+@pytest.mark.parametrize("equation", ["+ 1 2 3", "+ 1", "1 + 2"])
+def test_an_equation_that_is_no_prefix_tree_is_kept_as_text(tmp_path, equation):
+    (tmp_path / "dev.csv").write_text(CSV.replace("- number0 * number1 2.0", equation))
+    assert svamp.read(tmp_path / "dev.csv", "dev")[0].equation == equation
+
+
+def test_one_set_is_not_taken_for_another(shared):
+    folder = shared / "data/svamp/cv_asdiv-a"
+    assert svamp.find("asdiv", folder, "fold0")["dev"] == folder / "fold0/dev.csv"
+    with pytest.raises(ValueError, match="cv_mawps"):
+        svamp.find("mawps", folder, "fold0")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"id": "1"}', "object 1"),
+        ('{"id": ', "JSON"),
+        ('{"id": "7", "original_text": "1", "ans": "1"}' * 2, "id 7"),
+    ],
+)
 def test_a_damaged_math23k_is_refused(tmp_path, text, cause):
     (tmp_path / "Math_23K.json").write_text(text)
     with pytest.raises(ValueError, match=cause):

@@ -145,6 +145,11 @@ def test_beam_search_matches_a_plain_one(params):
         np.testing.assert_allclose(found.log_probs[row], -np.sort(-scores)[:5], rtol=1e-4)
 
 
+def test_beam_search_ends_whatever_the_weights(params):
+    broken = jax.tree.map(lambda leaf: leaf * np.nan, params)
+    assert np.isnan(lbf.beam_search(MODEL, broken, WORDS, POSITIONS).log_probs[:, 0]).all()
+
+
 def test_padding_changes_no_result(params):
     alone = lbf.beam_search(MODEL, params, WORDS[1:, :3], POSITIONS[1:, :1])
     padded = lbf.beam_search(MODEL, params, WORDS, POSITIONS)

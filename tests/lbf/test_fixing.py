@@ -156,8 +156,22 @@ def test_the_walk_follows_the_probabilities():
     assert fives_first.mean() == pytest.approx(0.75, abs=0.03)
 
 
-def test_idle_operations_can_be_refused():
-    log_probs = np.log([[[0.1, 0.1, 0.1, 0.4, 0.3, 0.5, 0.5]] * 3])
-    arrays = (np.array([[0, 5, 6]]), log_probs, np.array([[7.0, 1.0]]), np.array([7.0]))
-    fixes = (lbf.m_fix(jax.random.key(0), *arrays, 1, allow_idle=idle) for idle in (True, False))
-    assert [equations.OPERATORS[fix.trees[0, 0]] for fix in fixes] == ["/", "*"]
+def test_a_near_miss_of_a_large_answer_is_no_fix():
+    arrays = ([[0, 5, 5]], np.zeros((1, 3, 7)), [[100000.0, 100001.0]], [200003.0])
+    assert not lbf.one_fix(*map(np.array, arrays)).found.any()
+
+
+@pytest.mark.parametrize(
+    ("tree", "operands", "answer", "loose", "strict"),
+    [
+        ([0, 5, 6], [7, 1], 7, [3, 5, 6], [2, 5, 6]),  # 7 / 1, and 7 * 1.
+        ([0, 5, 1, 6, 5], [7, 2], 12, [1, 5, 1, 6, 5], [0, 5, 1, 6, 5]),  # 7 - (2 - 7), and none.
+        ([0, 6, 5], [7, 2], -5, [1, 6, 5], [1, 6, 5]),
+    ],
+)
+def test_strict_fixes(tree, operands, answer, loose, strict):
+    log_probs = np.log([[0.1, 0.1, 0.1, 0.4, 0.3, 0.5, 0.5]] * 5)
+    trees, operands = random_trees.arrays([(tree, operands)], size=5, operands=2)
+    arrays = (trees, log_probs[None], operands, np.float32([answer]))
+    fixes = (lbf.m_fix(jax.random.key(0), *arrays, steps=1, strict=each) for each in (False, True))
+    assert [fix.trees[0, : len(tree)].tolist() for fix in fixes] == [loose, strict]

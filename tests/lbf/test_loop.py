@@ -61,6 +61,11 @@ def test_a_resumed_run_ends_the_same(tmp_path, monkeypatch, last_step):
     assert first == second
 
 
+def test_a_run_that_diverges_stops_and_says_so(tmp_path):
+    with pytest.raises(ValueError, match="lr below"):
+        lbf.train(TRAIN, TUNING, word_problems.settings(lr=1e38), tmp_path)
+
+
 def test_another_runs_checkpoint_is_refused(run):
     changed = [dataclasses.replace(TRAIN[0], answer="1"), *TRAIN[1:]]
     with pytest.raises(ValueError, match="other settings or problems"):

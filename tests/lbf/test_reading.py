@@ -24,6 +24,12 @@ from tabmath.lbf.examples import Example, read_usable
             "12 2.5 12000 150 8",
         ),
         ("小明有两个苹果，又买了三个", "2 3"),
+        ("比是3:5，多少/7=23…3，2³，3x4，2kg500g，6m²", "3 5 7 23 3 2 3 3 4 2 500 6"),
+        ("每五个装一盒，两千克，甲数是三十五，2（1/2）的3分之2", "5 2 35 5/2 2/3"),
+        ("零下5度，打八五折，用了一半，增产二成", "-5 85% 1/2 20%"),
+        ("Li (李) has a hundred and three, ten minus three and Rs.50", "103 10 3 50"),
+        ("two five-dollar bills, three quarters and three quarters of it", "2 5 3 3/4"),
+        ("Half of a dozen, twice 11/4, two and a half, 15/5", "1/2 12 2 11/4 5/2 15 5"),
         ("4个苹果和4个梨", "4 4"),
         ("It costs $1,299.50, less 15 percent. 2 1/2 cups and ¾ more.", "1299.5 15% 5/2 3/4"),
         ("From -3 to twenty-five, one of 2 million mp3 files", "-3 25 2000000"),
@@ -76,9 +82,11 @@ def test_answers(answer, value):
 @pytest.mark.parametrize(
     ("question", "equation", "answer", "tree"),
     [
+        ("3天吃了9个的1/3", "x=9*(1/3)", "3", (2, 8, 9)),
+        ("2个2((1)/(2))", "x=2((1)/(2))*2", "5", (2, 8, 7)),
         ("4个和4个", "x=4+4", "8", (0, 7, 8)),
         ("80的(1/2)", "x=80*(1-(1/2))", "40", (2, 7, 1, 5, 8)),
-        ("80的一半", "x=80*(1/2)", "40", (2, 7, 3, 5, 6)),
+        ("80的另外半边", "x=80*(1/2)", "40", (2, 7, 3, 5, 6)),
         ("8 % of 50", "8 * 0.01 * 50", "4", (2, 7, 8)),
     ],
 )
