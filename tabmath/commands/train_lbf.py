@@ -27,7 +27,7 @@ def define_flags() -> flags.Flags:
     flags.add_run_flags(values, test_number=-1)
     flags.add_beam_flag(values)
     values.add("method", METHODS, default.method, "How to learn.")
-    values.add("ckpt", str, None, "For pt_gts_lbf: the supervised run's folder.")
+    values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
     values.add("constants", list, list(default.constants), "Numbers that any tree may use.")
     values.add(

@@ -10,8 +10,6 @@ from tabmath.lbf.expressions import FIRST_OPERAND, PAD
 from tabmath.networks.gts import Gts, Memory
 
 _SIZES = 3  # 2n - 1, 2n + 1 and 2n + 3, for n numbers.
-_TRIES_AT_A_SIZE = 2
-_TRIES = _SIZES * _TRIES_AT_A_SIZE
 
 
 def explore(
@@ -25,42 +23,49 @@ def explore(
 ) -> tuple[jax.Array, jax.Array]:
     """A right tree for each problem, or all PAD; and whether it was right with no fix.
 
-    Trees are decoded greedily and fixed or, with no `fix_steps`, sampled. Problems queue for
-    `rows` places, so that those that are done cost nothing more.
+    Trees are decoded greedily and fixed or, with no `fix_steps`, sampled. The earliest try that
+    succeeds counts. Tries queue for `rows` places, so a problem that is done costs nothing more,
+    and places that would be empty run later tries ahead of time.
     """
-    size, tokens = batch.gold.shape[1], memory.token_bias.shape[1]
+    (problems, size), tokens = batch.gold.shape, memory.token_bias.shape[1]
+    at_a_size = 2 if fix_steps else 1  # The second has a random shape.
+    turns = jnp.arange(_SIZES * at_a_size)
+    wanted = 2 * (batch.needed[:, None] + turns // at_a_size) - 1  # [problems, tries]
+    order = turns * (size + 1) + wanted  # By turn, and then like sizes together.
 
     def attempt(carry: tuple) -> tuple:
-        key, tries, trees, unaided = carry
+        key, pending, trees, unaided = carry
         key, noise_key, walk_key = jax.random.split(key, 3)
-        wanted = 2 * (batch.needed + tries // _TRIES_AT_A_SIZE) - 1
-        queue = jnp.argsort(jnp.where(tries < _TRIES, wanted, size + 1))[:rows]  # Like with like.
-        active = tries[queue] < _TRIES
-        sizes = jnp.where(active, wanted[queue], 1)
+        queue = jnp.argsort(jnp.where(pending, order, order.max() + 1), axis=None)[:rows]
+        tries = owners, their_turns = jnp.divmod(queue, len(turns))
+        sizes = jnp.where(pending[tries], wanted[tries], 1)
         if fix_steps:
-            bias = _random_shapes(noise_key, tries[queue] % _TRIES_AT_A_SIZE > 0, size, tokens)
+            bias = _random_shapes(noise_key, their_turns % at_a_size > 0, size, tokens)
         else:
             bias = jax.random.gumbel(noise_key, (rows, size, tokens))
-        their_memory = jax.tree.map(lambda array: array[queue], memory)
+        their_memory = jax.tree.map(lambda array: array[owners], memory)
         decoded = decoding.decode(model, params, their_memory, bias, sizes, sizes)
-        operands, answers = batch.operands[queue], batch.answers[queue]
+        operands, answers = batch.operands[owners], batch.answers[owners]
         if fix_steps:
             given = (decoded.trees, decoded.log_probs, operands, answers)
             tree, found, *_ = fixing.m_fix(walk_key, *given, steps=fix_steps, strict=True)
         else:
             tree = decoded.trees
             found = jax.vmap(expressions.reaches)(tree, operands, answers)
-        done = jnp.where(active & found, queue, len(tries))
+
+        won = jnp.zeros_like(pending).at[tries].set(found & pending[tries])
+        first = won[tries] & (their_turns == won.argmax(1)[owners])
+        winners = jnp.where(first, owners, problems)
         return (
             key,
-            tries.at[queue].add(1).at[done].set(_TRIES, mode="drop"),
-            trees.at[done].set(tree, mode="drop"),
-            unaided.at[done].set((tree == decoded.trees).all(1), mode="drop"),
+            pending.at[tries].set(False) & ~won.any(1, keepdims=True),
+            trees.at[winners].set(tree, mode="drop"),
+            unaided.at[winners].set((tree == decoded.trees).all(1), mode="drop"),
         )
 
-    tries = jnp.where(batch.needed > 0, 0, _TRIES)
-    start = (key, tries, jnp.full(batch.gold.shape, PAD), jnp.zeros(len(tries), bool))
-    return jax.lax.while_loop(lambda carry: carry[1].min() < _TRIES, attempt, start)[2:]
+    pending = jnp.broadcast_to(batch.needed[:, None] > 0, wanted.shape)
+    start = (key, pending, jnp.full(batch.gold.shape, PAD), jnp.zeros(problems, bool))
+    return jax.lax.while_loop(lambda carry: carry[1].any(), attempt, start)[2:]
 
 
 def _random_shapes(key: jax.Array, rows: jax.Array, size: int, tokens: int) -> jax.Array:

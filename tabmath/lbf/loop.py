@@ -35,7 +35,7 @@ def train(
 ) -> Solver:
     """Trains in `folder`, or resumes there, and returns the epoch that did best on `tuning`.
 
-    `start` is the supervised solver that PT-GTS-LBF begins with.
+    `start` gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
     """
     trainer = _Trainer(problems, tuning, settings, Path(folder).expanduser(), start)
     while trainer.progress.step < settings.epochs * trainer.steps_per_epoch:
@@ -199,8 +199,8 @@ class _Trainer:
 
 
 def check_start(settings: TrainSettings, start: Solver | None) -> None:
-    if METHODS[settings.method].pretrained != bool(start):
-        raise ValueError("The method pt_gts_lbf and a solver to start from (--ckpt) go together.")
+    if METHODS[settings.method].pretrained and not start:
+        raise ValueError(f"{settings.method} needs a supervised solver to start from (--ckpt).")
     for name, value in start.settings.items() if start else ():
         if getattr(settings, name) != value:
             raise ValueError(

@@ -77,7 +77,7 @@ def test_pretrained_lbf_starts_from_the_solver(tmp_path, solver):
     chex.assert_trees_all_close(
         lbf.train(TRAIN, TUNING, settings, tmp_path, solver).params, solver.params, atol=1e-6
     )
-    with pytest.raises(ValueError, match="go together"):
+    with pytest.raises(ValueError, match="solver to start from"):
         lbf.train(TRAIN, TUNING, settings, tmp_path)
     with pytest.raises(ValueError, match="hidden_size 24, not 8"):
         lbf.train(TRAIN, TUNING, dataclasses.replace(settings, hidden_size=8), tmp_path, solver)
