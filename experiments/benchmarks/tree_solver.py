@@ -13,6 +13,7 @@ from absl import app, flags
 
 from tabmath import data, lbf
 from tabmath.lbf import batches, decoding, expressions, scoring
+from tabmath.training import process
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
 PROBLEMS = flags.DEFINE_integer("problems", 17530, "Train on the first this many, twice.")
@@ -100,6 +101,8 @@ def run_peer(train_problems, groups, test_problems):
 
 
 def main(_):
+    process.keep_freed_memory()  # As the commands do.
+    process.keep_compiled_steps()
     problems, test = (
         data.load("math23k", s, DATA_ROOT.value) for s in ("fold1_train", "fold1_valid")
     )

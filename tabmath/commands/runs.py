@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jax
-
 from tabmath import caches, data
 from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
@@ -43,14 +41,6 @@ def folder_for(values: Flags, command: str, **inputs: str) -> RunFolder:
     settings = {"command": command, **values.settings(), **inputs}
     values.label = values.label or f"{command}-{caches.digest(settings)[:8]}"
     return RunFolder(Path(values.ckpt_root) / values.label, settings, values.as_flagfile())
-
-
-def use_compilation_cache(values: Flags) -> None:
-    """Keeps compiled steps on disk, unless the user has given JAX a place for them."""
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        folder = caches.cache_folder(values.cache_dir) / "compiled"
-        jax.config.update("jax_compilation_cache_dir", str(folder))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 def inherit_flags(values: Flags, run: str, names: Sequence[str]) -> dict[str, str]:

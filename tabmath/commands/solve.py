@@ -17,9 +17,9 @@ def main(values: flags.Flags) -> None:
         raise ValueError("Give both --ckpt and --question.")
     # Imported here so that --help and a wrong flag answer at once.
     from tabmath import lbf
-    from tabmath.commands import runs
+    from tabmath.training import process
 
-    runs.use_compilation_cache(values)
+    process.keep_compiled_steps(values.cache_dir)
     solutions = lbf.Solver.load(values.ckpt).solve(values.question, values.beam_size)
     if not solutions:
         raise ValueError("None of the solver's best expressions has a value.")

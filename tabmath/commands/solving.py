@@ -13,7 +13,7 @@ from tabmath.lbf.examples import Example, read_usable
 from tabmath.lbf.solver import fingerprints
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, results
-from tabmath.training import checkpoints
+from tabmath.training import checkpoints, process
 from tabmath.training.run_folder import RunFolder
 
 # Public sets repeat a few questions across their parts. Far more means the wrong part.
@@ -23,7 +23,8 @@ _MOST_SEEN = 0.25
 def evaluate(values: Flags) -> None:
     if values.base_url or values.api_key_env or values.dry_run:
         raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
-    runs.use_compilation_cache(values)
+    process.keep_freed_memory()
+    process.keep_compiled_steps(values.cache_dir)
     loaded = [lbf.Solver.load(run) for run in values.ckpt]
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))

@@ -44,8 +44,10 @@ def main(values: flags.Flags) -> None:
     from tabmath.commands import runs, solving
     from tabmath.lbf import loop
     from tabmath.lbf.solver import fingerprints
+    from tabmath.training import process
 
-    runs.use_compilation_cache(values)
+    process.keep_freed_memory()
+    process.keep_compiled_steps(values.cache_dir)
     start = lbf.Solver.load(values.ckpt) if values.ckpt else None
     for name, value in start.settings.items() if start else ():
         if not values[name].present:

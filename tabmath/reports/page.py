@@ -36,7 +36,13 @@ def curves(
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.spines[["top", "right"]].set_visible(False)
         if len(names) > 1:
-            axes.legend(frameon=False)
+            axes.legend(
+                frameon=False,
+                ncols=len(names),
+                loc="upper center",
+                bbox_to_anchor=(0.5, -0.25),
+                columnspacing=1,
+            )
     picture = io.BytesIO()
     figure.savefig(picture, format="svg")
     return f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
