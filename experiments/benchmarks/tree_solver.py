@@ -1,5 +1,6 @@
 """Training, m-FIX and beam search with the paper's network, on Math23K's fold1."""
 
+import dataclasses
 import json
 import shlex
 import subprocess
@@ -23,7 +24,7 @@ PEER = flags.DEFINE_string(
     "Given a JSON file of `train` ids, `fixes` and `test` ids, runs the released code on them. It "
     "prints a JSON object with a rate and a check for each of training, fixing and beams.",
 )
-PEER_TRAIN, FIXES, PEER_TEST = 640, 640, 100  # The released code is too slow for more.
+PEER_TRAIN, FIXES, PEER_TEST = 256, 640, 40  # The released code is too slow for more.
 PAPER = lbf.TrainSettings(hidden_size=512, dropout=0.5, lr=1e-3, schedule="halving", buffer_size=64)
 UNITS = {
     "training": ("problems/s", "buffered trees a problem"),
@@ -46,7 +47,7 @@ def train(examples, vocabulary):
     run([next(batches.split(whole, 64)) for whole in groups])  # Compiles each shape.
     state, seconds = run(epochs[0] + epochs[1])
     trees = float((state.buffer.trees[..., 0] >= 0).sum() / len(examples))
-    return state, (2 * len(examples) / seconds, trees)
+    return 2 * len(examples) / seconds, trees
 
 
 def trees_to_fix(examples, vocabulary):
@@ -74,10 +75,24 @@ def fix(groups):
     return len(found) / np.median([measuring.seconds(run) for _ in range(21)]), found.mean()
 
 
+def short_tree_solver(examples, vocabulary, steps=72):
+    """A little supervised training makes its trees about as long as the released code's."""
+    settings = dataclasses.replace(PAPER, method="supervised")
+    state = lbf.init(jax.random.key(0), settings, len(vocabulary.words), len(examples), steps)
+    shortest = batches.group(examples, vocabulary, with_gold=True)[0]
+    for step, batch in zip(range(steps), batches.split(shortest, 64), strict=False):
+        state, _ = lbf.train_step(state, batch, jax.random.key(step))
+    return lbf.Solver(state.rules.model, state.params, vocabulary, PAPER.constants)
+
+
 def search(solver, problems):
     """From raw text to exact answers."""
-    sizes = [len(s.tree) for each in scoring.attempt(solver, problems) for s in each.beam]
-    return len(problems) / measuring.seconds(scoring.attempt, solver, problems), np.mean(sizes)
+    for whole in batches.group([*map(solver.read, problems)], solver.vocabulary):  # Compiles.
+        scoring.attempt(solver, [problems[index] for index in whole.problems[:2]])
+    start = time.perf_counter()
+    attempts = scoring.attempt(solver, problems)
+    rate = len(problems) / (time.perf_counter() - start)
+    return rate, np.mean([len(solution.tree) for each in attempts for solution in each.beam])
 
 
 def run_peer(train_problems, groups, test_problems):
@@ -104,21 +119,20 @@ def main(_):
     process.keep_freed_memory()  # As the commands do.
     process.keep_compiled_steps()
     problems, test = (
-        data.load("math23k", s, DATA_ROOT.value) for s in ("fold1_train", "fold1_valid")
+        data.load("math23k", s, DATA_ROOT.value) for s in ("fold1_train", "fold1_test")
     )
     examples = [lbf.Example.read(problem, PAPER.constants) for problem in problems]
     vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count)
     groups = trees_to_fix(examples[:FIXES], vocabulary)
-    state, training = train(examples[: PROBLEMS.value], vocabulary)
-    solver = lbf.Solver(state.rules.model, state.params, vocabulary, PAPER.constants)
+    training = train(examples[: PROBLEMS.value], vocabulary)
+    solver = short_tree_solver(examples, vocabulary)
     ours = {"training": training, "fixing": fix(groups), "beams": search(solver, test)}
+    for work, (rate, check) in ours.items():
+        print(f"{work}: {rate:,.1f} {UNITS[work][0]} ({check:.2f} {UNITS[work][1]})")
     print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s", flush=True)
     peer = run_peer(problems[:PEER_TRAIN], groups, test[:PEER_TEST]) if PEER.value else {}
-    for work, (unit, check) in UNITS.items():
-        print(f"{work}: {ours[work][0]:,.1f} {unit} ({ours[work][1]:.2f} {check})")
-        if peer:
-            rate, theirs = peer[work]
-            print(f"  released code: {rate:.1f} ({theirs:.2f}); ratio {ours[work][0] / rate:.1f}")
+    for work, (rate, check) in peer.items():
+        print(f"released code, {work}: {rate:.1f} ({check:.2f}); ratio {ours[work][0] / rate:.1f}")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from tabmath.networks.gts import IMPOSSIBLE, Gts
 from tabmath.problems import Problem
 from tabmath.training import checkpoints
 
-_BATCH_SIZE = 32
+_BATCH_SIZE = 64
 _SIZES = ("embedding_size", "hidden_size")
 
 

@@ -8,6 +8,8 @@ import jax.numpy as jnp
 
 from tabmath.networks.linear import Linear, transposed
 
+_Gates = list[jax.Array]  # For the reset gate, the update gate and the candidate.
+
 
 class Gru(nn.Module):
     size: int
@@ -16,7 +18,8 @@ class Gru(nn.Module):
     @nn.compact
     def __call__(self, inputs: jax.Array, mask: jax.Array) -> jax.Array:
         """[words, batch, width] and [words, batch] to [words, batch, size]. Padding gives zeros."""
-        projected = Linear(3 * self.size, name="input")(inputs)
+        # Split here, since XLA does not vectorise a slice of the loop's own slice.
+        projected = jnp.split(Linear(3 * self.size, name="input")(inputs), 3, axis=-1)
         start = nn.initializers.variance_scaling(1 / 3, "fan_in", "uniform")
         kernel = self.param("kernel", start, (self.size, 3 * self.size))
         # The state starts out mostly kept, so that far words count from the first steps.
@@ -24,10 +27,10 @@ class Gru(nn.Module):
         return _recur(self.reverse, projected, kernel, bias, mask[..., None].astype(inputs.dtype))
 
 
-def _cell(from_input: jax.Array, from_state: jax.Array, state: jax.Array) -> jax.Array:
-    ours, theirs = jnp.split(from_input, 3, axis=-1), jnp.split(from_state, 3, axis=-1)
-    reset, keep = sigmoid(ours[0] + theirs[0]), sigmoid(ours[1] + theirs[1])
-    return keep * state + (1 - keep) * jnp.tanh(ours[2] + reset * theirs[2])
+def _cell(from_input: _Gates, from_state: jax.Array, state: jax.Array) -> jax.Array:
+    recurrent = jnp.split(from_state, 3, axis=-1)
+    reset, keep = sigmoid(from_input[0] + recurrent[0]), sigmoid(from_input[1] + recurrent[1])
+    return keep * state + (1 - keep) * jnp.tanh(from_input[2] + reset * recurrent[2])
 
 
 def sigmoid(values: jax.Array) -> jax.Array:
@@ -38,30 +41,30 @@ def sigmoid(values: jax.Array) -> jax.Array:
 # Left to itself, JAX would add to the kernel's gradient at every word, which is bound by memory.
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
 def _recur(
-    reverse: bool, projected: jax.Array, kernel: jax.Array, bias: jax.Array, mask: jax.Array
+    reverse: bool, projected: _Gates, kernel: jax.Array, bias: jax.Array, mask: jax.Array
 ) -> jax.Array:
     return _forward(reverse, projected, kernel, bias, mask)[0]
 
 
 def _forward(
-    reverse: bool, projected: jax.Array, kernel: jax.Array, bias: jax.Array, mask: jax.Array
-) -> tuple[jax.Array, tuple[jax.Array, ...]]:
-    def step(state: jax.Array, word: tuple[jax.Array, ...]) -> tuple[jax.Array, tuple]:
+    reverse: bool, projected: _Gates, kernel: jax.Array, bias: jax.Array, mask: jax.Array
+) -> tuple[jax.Array, tuple]:
+    def step(state: jax.Array, word: tuple) -> tuple[jax.Array, tuple]:
         from_input, real = word
         from_state = state @ kernel + bias
         following = real * _cell(from_input, from_state, state)
         return following, (following, from_state, state)
 
-    zeros = jnp.zeros((projected.shape[1], len(kernel)), projected.dtype)
+    zeros = jnp.zeros((mask.shape[1], len(kernel)), kernel.dtype)
     _, (states, from_states, before) = jax.lax.scan(step, zeros, (projected, mask), reverse=reverse)
     return states, (kernel, projected, from_states, before, mask)
 
 
-def _backward(reverse: bool, saved: tuple[jax.Array, ...], d_states: jax.Array) -> tuple:
+def _backward(reverse: bool, saved: tuple, d_states: jax.Array) -> tuple:
     kernel, projected, from_states, before, mask = saved
     back = transposed(kernel)
 
-    def step(d_later: jax.Array, word: tuple[jax.Array, ...]) -> tuple[jax.Array, tuple]:
+    def step(d_later: jax.Array, word: tuple) -> tuple[jax.Array, tuple]:
         *inputs, real, d_output = word
         d_input, d_from_state, d_state = jax.vjp(_cell, *inputs)[1](real * (d_later + d_output))
         return d_state + d_from_state @ back, (d_input, d_from_state)
