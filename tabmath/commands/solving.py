@@ -82,7 +82,7 @@ def score(
             notes.append(f"{name}: {seen:,} of these questions are in its training part too.")
     header = ["", *map(str.capitalize, accuracies), "95% interval of Acc@1", "Problems"]
     for split, listed in faults.items():
-        notes += [f"{split}, {len(pids):,} problems: {fault}" for fault, pids in listed.items()]
+        notes += [f"{len(pids):,} in {split}: {fault}" for fault, pids in listed.items()]
     if buffer := extra.get("buffer"):
         notes.append(
             f"The buffer holds {buffer['trees']:,} trees, for {buffer['problems']:,} problems."

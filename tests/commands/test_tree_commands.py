@@ -15,14 +15,14 @@ SMALL = [f"--{name}={value}" for name, value in word_problems.SMALL.items()]
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """With a supervised run. Its test part has ids 17 to 32, and leaves 60 problems to learn."""
+    """With a supervised run. Its test part has ids 17 to 32, and leaves 61 problems to learn."""
     root, problems = tmp_path_factory.mktemp("trees"), word_problems.generate(84)
     problems[16] = Problem("<b>没有数</b>", "1", pid="17")
     problems[17] = dataclasses.replace(problems[17], answer="1")
     word_problems.write_math23k(root / "data", problems)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(root)
-        cli.run("train_lbf", flags("--method=supervised", "--epochs=15", "--label=gold"))
+        cli.run("train_lbf", flags("--method=supervised", "--epochs=80", "--label=gold"))
     return root
 
 

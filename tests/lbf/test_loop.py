@@ -16,7 +16,7 @@ UNSEEN = word_problems.generate(30, seed=2)
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    lbf.train(TRAIN, TUNING, word_problems.settings(epochs=40), folder)
+    lbf.train(TRAIN, TUNING, word_problems.settings(epochs=80), folder)
     return folder
 
 
@@ -69,7 +69,7 @@ def test_a_run_that_diverges_stops_and_says_so(tmp_path):
 def test_another_runs_checkpoint_is_refused(run):
     changed = [dataclasses.replace(TRAIN[0], answer="1"), *TRAIN[1:]]
     with pytest.raises(ValueError, match="other settings or problems"):
-        lbf.train(changed, TUNING, word_problems.settings(epochs=40), run)
+        lbf.train(changed, TUNING, word_problems.settings(epochs=80), run)
 
 
 def test_pretrained_lbf_starts_from_the_solver(tmp_path, solver):

@@ -84,7 +84,7 @@ def test_the_step_descends_the_summed_loss_of_the_buffer():
         return -decoding.log_likelihood(model, params, memory, jnp.concatenate(trees)).sum()
 
     total, gradient = jax.jit(jax.value_and_grad(loss))(params)
-    assert metrics["loss"] * metrics["problems"] == pytest.approx(total, rel=1e-4)
+    assert float(metrics["loss"] * metrics["problems"]) == pytest.approx(float(total), rel=1e-4)
     tokens = (trees != PAD).sum()
     expected = jax.tree.map(lambda old, new: 0.9 * old + 0.1 * new / tokens, moment, gradient)
     chex.assert_trees_all_close(state.optimizer.mu, expected, atol=1e-5)

@@ -27,5 +27,12 @@ def test_interval_matches_scipy(correct, count):
 def test_text_stays_text_in_the_page():
     markup = "<script>alert(1)</script>"
     row = dict.fromkeys(["answer", "prediction", "prompt", "output"], markup) | {"true_false": True}
-    html = page.render(markup, [markup], {markup: {markup: row}}, markup)
+    html = page.render(
+        "replies.html",
+        title=markup,
+        notes=[markup],
+        table=[[markup], [markup]],
+        runs={markup: {markup: row}},
+        flags=markup,
+    )
     assert "<script>" not in html and "&lt;script&gt;" in html
