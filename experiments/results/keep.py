@@ -1,6 +1,7 @@
 """Copies a run's flags and verdicts here, without the data set's text: keep.py RUN_FOLDER NAME."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -10,13 +11,16 @@ if __name__ == "__main__":
     run, kept = Path(sys.argv[1]), Path(__file__).parent / sys.argv[2]
     kept.mkdir(exist_ok=True)
     lines = (run / "flags.cfg").read_text().splitlines(keepends=True)
-    (kept / "flags.cfg").write_text("".join(x for x in lines if not x.startswith(LOCAL_FLAGS)))
+    flags = "".join(line for line in lines if not line.startswith(LOCAL_FLAGS))
+    (kept / "flags.cfg").write_text(re.sub(r"--ckpt=.*/", "--ckpt=runs/", flags))
     for path in run.glob("metrics.jsonl"):
         (kept / path.name).write_bytes(path.read_bytes())
     for path in run.glob("results*.json"):
         contents = json.loads(path.read_bytes())
-        contents["results"] = {
-            pid: {name: row[name] for name in ("shot_pids", "true_false") if name in row}
-            for pid, row in contents["results"].items()
-        }
+        contents["args"].pop("ckpt", None)
+        rows = contents["results"]
+        for pid, row in rows.items():
+            rows[pid] = {name: row[name] for name in ("shot_pids", "true_false") if name in row}
+            if "beam" in row:  # Right, spurious or wrong, by their first letters.
+                rows[pid]["marks"] = "".join(tree["mark"][0] for tree in row["beam"])
         (kept / path.name).write_text(json.dumps(contents).replace("}, ", "},\n") + "\n")
