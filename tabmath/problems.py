@@ -39,10 +39,9 @@ class Problem:
             raise ValueError(f"A problem's question must be some text, not {self.question!r}.")
         if type(self.answer) in (int, float):
             object.__setattr__(self, "answer", str(self.answer))
-        for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            if field.type == str | None and not isinstance(value, str | None):
-                raise ValueError(f"A problem's {field.name} must be text, not {value!r}.")
+        for name in _TEXT_FIELDS:
+            if (value := getattr(self, name)) is not None and not isinstance(value, str):
+                raise ValueError(f"A problem's {name} must be text, not {value!r}.")
         if self.grade is not None:
             if not re.fullmatch(r"\d\d?(\.0)?", str(self.grade)):  # pandas writes 5 as 5.0.
                 raise ValueError(f"A problem's grade must be a whole number, not {self.grade!r}.")
@@ -60,12 +59,12 @@ class Problem:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Problem":
         """From a dictionary in TabMWP's layout. Keys that are not fields are passed over."""
-        fields: dict[str, Any] = {f.name: record.get(f.name) for f in dataclasses.fields(cls)}
+        fields: dict[str, Any] = {field.name: record.get(field.name) for field in _FIELDS}
         return cls(**fields)
 
     def to_record(self) -> dict[str, Any]:
         """The fields that say what the problem is, which leaves out where its image lies."""
-        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.compare}
+        return {f.name: getattr(self, f.name) for f in _FIELDS if f.compare}
 
     @property
     def name(self) -> str:
@@ -93,3 +92,7 @@ class Problem:
         if not self.rows:
             raise ValueError("This problem has no table to draw.")
         return tables.draw(self.rows, self.table_title)
+
+
+_FIELDS = dataclasses.fields(Problem)
+_TEXT_FIELDS = [field.name for field in _FIELDS if field.type == str | None]

@@ -12,6 +12,7 @@ import filelock
 import numpy as np
 import pyarrow.parquet
 import tensorflow_datasets as tfds
+from tensorflow_datasets.proto import tf_example_pb2
 
 from tabmath import caches
 from tabmath.data import files, math23k, svamp, tabmwp
@@ -49,7 +50,7 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
         return {name: getattr(problem, name) or "" for name in self.TEXT_FIELDS}
 
     def to_record(self, example: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: example[name].decode() or None for name in self.TEXT_FIELDS}
+        return {name: example[name][0].decode() or None for name in self.TEXT_FIELDS}
 
     def _info(self) -> tfds.core.DatasetInfo:
         features = tfds.features.FeaturesDict(self.features())
@@ -129,9 +130,9 @@ class Tabmwp(_Builder):
 
     def to_record(self, example: Mapping[str, Any]) -> dict[str, Any]:
         record = super().to_record(example)
-        record["table_for_pd"] = json.loads(example["table_for_pd"])
+        record["table_for_pd"] = json.loads(example["table_for_pd"][0])
         record["choices"] = [choice.decode() for choice in example["choices"]]
-        record["grade"] = None if example["grade"] < 0 else int(example["grade"])
+        record["grade"] = None if example["grade"][0] < 0 else example["grade"][0]
         if self.sources:
             image = self.sources["problems"].parent / "tables" / f"{record['pid']}.png"
             record["image_path"] = str(image.absolute()) if image.exists() else None
@@ -204,4 +205,15 @@ def load(
     with filelock.FileLock(data_dir / "lock"), contextlib.redirect_stdout(io.StringIO()):
         builder = _BUILDERS[dataset](config=config, data_dir=data_dir, sources=sources)
         builder.download_and_prepare()
-    return [Problem.from_record(builder.to_record(each)) for each in builder.as_data_source(split)]
+    return [Problem.from_record(builder.to_record(each)) for each in _examples(builder, split)]
+
+
+def _examples(builder: _Builder, split: str) -> Iterator[dict[str, Any]]:
+    """Each feature as a list. Whole shards are read several times faster than a data source."""
+    for shard in builder.info.splits[split].filepaths:
+        for data in pyarrow.parquet.read_table(str(shard))["data"].to_pylist():
+            features = tf_example_pb2.Example.FromString(data).features.feature
+            yield {
+                name: feature.bytes_list.value or feature.int64_list.value
+                for name, feature in features.items()
+            }

@@ -5,7 +5,7 @@ import pytest
 import word_problems
 
 from tabmath import data, equations
-from tabmath.data import files, math23k, svamp
+from tabmath.data import builders, files, math23k, svamp
 
 CSV = """Question,Numbers,Equation,Answer
 "Ann has number0 pens , and loses number1 of number0 .",12.0 -0.5,- number0 * number1 2.0,13.0
@@ -23,6 +23,15 @@ def test_folds_divide_the_set(tmp_path):
     assert sum(tests, []) == problems and list(map(len, tests)) == [10, 10, 10, 10, 13]
     parts = [data.load("math23k", f"fold1_{part}", root) for part in files.PARTS]
     assert sorted(ids(sum(parts, []))) == ids(problems) and len(parts[1]) == 5
+
+
+def test_the_builder_serves_tensorflow_datasets_own_readers(tmp_path):
+    problems = word_problems.generate(20)
+    sources = math23k.find(word_problems.write_math23k(tmp_path / "set", problems), "fold0")
+    builder = builders.Math23k(config="fold0", data_dir=tmp_path / "prepared", sources=sources)
+    builder.download_and_prepare()
+    questions = [example["question"].decode() for example in builder.as_data_source("test")]
+    assert questions == [problem.question for problem in problems[:4]]
 
 
 def test_the_standard_split_is_rebuilt_from_its_downloads(shared, tmp_path, served, monkeypatch):
