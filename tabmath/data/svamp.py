@@ -1,7 +1,5 @@
 """MAWPS, ASDiv-A and SVAMP, as Patel et al. (2021; MIT) publish them."""
 
-import csv
-import io
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -40,21 +38,14 @@ def read_division(paths: Mapping[str, Path], division: str) -> dict[str, list[Pr
 
 def read(path: Path, prefix: str) -> list[Problem]:
     """Puts the numbers back in the slots, so that questions read as people write them."""
-    try:
-        rows = csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
-        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or []]
-        filled = [(rows.line_num, row) for row in rows if any(row.values())]
-    except (UnicodeError, csv.Error) as error:
-        raise ValueError(f"{path} is not a CSV file in UTF-8: {error}") from error
-    if not {"question", "numbers", "answer"} <= set(rows.fieldnames):
-        raise ValueError(f"{path} must start with the columns Question,Numbers,Equation,Answer.")
     problems = []
-    for number, (line, row) in enumerate(filled, 1):
+    rows = files.read_csv(path, ("question", "numbers", "answer"))
+    for number, (line, row) in enumerate(rows.items(), 1):
         try:
             problems.append(_to_problem(row, f"{prefix}-{number}"))
-        except (ValueError, IndexError, AttributeError, TypeError, ZeroDivisionError) as error:
+        except (ValueError, IndexError, ZeroDivisionError) as error:
             raise ValueError(
-                f"{path}, line {line}: its Question, Numbers and Equation do not fit ({error})."
+                f"{path}, line {line}: its Question and Numbers do not fit ({error})."
             ) from error
     return problems
 
@@ -66,7 +57,7 @@ def _to_problem(row: Mapping[str, str], pid: str) -> Problem:
         return _SLOT.sub(lambda slot: numbers[int(slot[1])], text)
 
     equation = _to_infix(fill(row.get("equation") or ""))
-    return Problem(fill(row["question"]), row["answer"].strip(), equation=equation, pid=pid)
+    return Problem(fill(row["question"]), row["answer"], equation=equation, pid=pid)
 
 
 def _to_infix(text: str) -> str | None:

@@ -74,7 +74,12 @@ def test_real_english_sets(shared, dataset, split, count):
 
 @pytest.mark.parametrize(
     "text",
-    [CSV, "\ufeff" + CSV.lower().replace("ann", "Ann"), CSV.replace("\n", "\r\n,,,\r\n\r\n")],
+    [
+        CSV,
+        "Title\n \n" + CSV.replace(",", ";").replace(" ; ", " , "),
+        "\ufeff" + CSV.lower().replace("ann", "Ann"),
+        CSV.replace("\n", "\r\n,,,\r\n\r\n"),
+    ],
 )
 def test_slots_are_filled(tmp_path, text):
     (tmp_path / "dev.csv").write_bytes(text.encode())
@@ -86,7 +91,8 @@ def test_slots_are_filled(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CSV.replace(",", ";"), "columns"),
+        (CSV.replace("Answer", "Sum"), "columns"),
+        (CSV + "Total,,,13\n", "line 3"),
         (CSV.replace(" -0.5", ""), "line 2"),
         (CSV[:-20], "line 2"),
     ],
