@@ -14,6 +14,8 @@ TEMPLATES = [
     ("有{a}页，每天看{b}页，{c}天后剩多少页？", "{a}-{b}*{c}"),
 ]
 SMALL = {"embedding_size": 16, "hidden_size": 24, "batch_size": 16, "min_count": 1, "lr": 0.02}
+PAPER = {"method": "lbf", "optimizer": "adam", "weight_decay": 1e-5, "ranking": "trees"}
+PAPER |= {"buffer_size": 2, "dropout": 0.15, "word_dropout": 0.0}
 
 
 def generate(count, seed=0):
@@ -29,7 +31,7 @@ def generate(count, seed=0):
 
 
 def settings(**changes):
-    return lbf.TrainSettings(**SMALL | changes)
+    return lbf.TrainSettings(**SMALL | PAPER | changes)
 
 
 def write_math23k(folder, problems):

@@ -23,6 +23,8 @@ def define_flags() -> flags.Flags:
     flags.add_prompt_flags(values, cand_number=20)
     flags.add_model_flags(values)
     flags.add_beam_flag(values)
+    flags.add_test_file_flag(values)
+    values.add("ranking", ("trees",), None, "Score a solver's most probable tree, not its value.")
     return values
 
 
@@ -31,10 +33,14 @@ def main(values: flags.Flags) -> None:
         values.strategy = "manual"
     if sum(map(bool, (values.ckpt, values.strategy, values.results))) != 1:
         raise ValueError("Give exactly one of --ckpt, --strategy and --results.")
+    folders = (Path(run).expanduser() for run in values.ckpt or ())
+    solvers = any((folder / formats.SOLVER_FILE).exists() for folder in folders)
+    if (values.test_file or values.ranking) and not solvers:
+        raise ValueError("--test_file and --ranking need a tree solver's folder as --ckpt.")
     # Imported here so that --help and a wrong flag answer at once.
     if values.results:
         from tabmath.commands.evaluate_results import evaluate
-    elif any((Path(run).expanduser() / formats.SOLVER_FILE).exists() for run in values.ckpt or ()):
+    elif solvers:
         from tabmath.commands.solving import evaluate
     else:
         from tabmath.commands.evaluate_prompts import evaluate

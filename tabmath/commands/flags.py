@@ -14,6 +14,7 @@ _OPERATIONAL = {
     *("ckpt_root", "label", "cache_dir", "data_root"),
     *("api_key_env", "concurrency", "timeout", "dry_run"),
 }
+KNOWN_SET = ("dataset", "train_split", "test_split")
 
 
 class Flags(flags.FlagValues):
@@ -38,6 +39,12 @@ class Flags(flags.FlagValues):
         else:
             flags.DEFINE_enum(name, default, list(kind), purpose, **options)
 
+    def default_to(self, **defaults: Any) -> None:
+        """Sets those of these flags that the user left out."""
+        for name, value in defaults.items():
+            if not self[name].present:
+                setattr(self, name, list(value) if isinstance(value, tuple) else value)
+
     def fill(self, settings: type[Settings]) -> Settings:
         """A dataclass whose fields are named after flags."""
         fields = dataclasses.fields(settings)  # type: ignore[arg-type]
@@ -56,6 +63,10 @@ def add_data_flags(values: Flags, dataset: str) -> None:
     values.add("dataset", data.DATASETS, dataset, "A known set; sample is synthetic.")
     values.add("data_root", str, None, "A folder that holds the set. Without it, it is downloaded.")
     add_cache_flag(values)
+
+
+def add_test_file_flag(values: Flags) -> None:
+    values.add("test_file", str, None, "Your own problems to score a tree solver on.")
 
 
 def add_cache_flag(values: Flags) -> None:

@@ -23,11 +23,15 @@ def load_split(values: Flags, flag: str) -> list[Problem]:
 
 def load_first(values: Flags, part: str) -> list[Problem]:
     """The first --test_number problems of --test_split, or the same for train."""
-    problems, number = load_split(values, f"{part}_split"), getattr(values, f"{part}_number")
+    return first(values, part, load_split(values, f"{part}_split"))
+
+
+def first(values: Flags, part: str, problems: list[Problem]) -> list[Problem]:
+    number = getattr(values, f"{part}_number")
     if number != -1 and not 0 < number <= len(problems):
         raise ValueError(
             f"--{part}_number must be -1 or from 1 to {len(problems):,}, the size of "
-            f"{getattr(values, f'{part}_split')}, not {number}."
+            f"{getattr(values, f'{part}_split') or f'the {part} part'}, not {number}."
         )
     return problems if number == -1 else problems[:number]
 

@@ -8,6 +8,7 @@ from typing import Any
 from tabmath import data, lbf
 from tabmath.commands import runs
 from tabmath.commands.flags import Flags
+from tabmath.data import own
 from tabmath.lbf import gallery, scoring
 from tabmath.lbf.examples import Example, read_usable
 from tabmath.lbf.solver import fingerprints
@@ -28,21 +29,42 @@ def evaluate(values: Flags) -> None:
     loaded = [lbf.Solver.load(run) for run in values.ckpt]
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
-    runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"])
-    test = runs.load_first(values, "test")
-    if not values.test_split.endswith("_train"):
-        check_unseen(values.test_split, test, {key for each in loaded for key in each.trained_on})
-    weights = checkpoints.digest([solver.params for solver in loaded])
+    for solver in loaded if values.ranking == "trees" else ():
+        solver.value_weights = None
+    named = values["dataset"].present or values["test_split"].present
+    if not values.test_file:
+        inherited = ["data_root", "beam_size", *([] if named else ["test_file"])]
+        earlier = runs.inherit_flags(values, values.ckpt[0], inherited)
+        if "data_file" in earlier and not (named or values.test_file):
+            raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
+    test = runs.first(values, "test", load_test(values))
+    if not (name := part_name(values, "test")).endswith("_train"):
+        check_unseen(name, test, {key for each in loaded for key in each.trained_on})
+    weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
     problems = runs.fingerprint(test)
     with runs.folder_for(values, "evaluate", solvers=weights, problems=problems) as folder:
         score(values, folder, solvers, test)
+
+
+def load_test(values: Flags) -> list[Problem]:
+    return own.read(values.test_file) if values.test_file else runs.load_split(values, "test_split")
+
+
+def part_name(values: Flags, part: str) -> str:
+    """How messages refer to the train or the test problems."""
+    if part == "test" and values.test_file:
+        return Path(values.test_file).name
+    if "data_file" in values and values.data_file:
+        role = "training" if part == "train" else "tuning"
+        return f"the {role} part of {Path(values.data_file).name}"
+    return getattr(values, f"{part}_split")
 
 
 def check_unseen(split: str, test: Sequence[Problem], trained_on: Container[int]) -> None:
     if (seen := _count_seen(test, trained_on)) > max(_MOST_SEEN * len(test), 5):
         raise ValueError(
             f"{seen:,} of the {len(test):,} problems of {split} are training problems too. "
-            "Score the test part of the fold that is trained on."
+            "Score problems that were held out, such as the test part of the same fold."
         )
 
 
@@ -60,13 +82,14 @@ def score(
     """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
     first, tried = next(iter(solvers.values())), next(iter(attempts.values()))
+    part = part_name(values, "test")
     if not any(each.example for each in tried):
-        raise ValueError(f"No problem of {values.test_split} can be used. {tried[0].fault}")
-    faults = {values.test_split: _faults(test, first.constants)}
+        raise ValueError(f"No problem of {part} can be used. {tried[0].fault}")
+    faults = {part: _faults(test, first.constants)}
     pictures = gallery.of_attempts(solvers, attempts)
     extra: dict[str, Any] = {}
     if train:
-        faults[values.train_split] = _faults(train, first.constants)
+        faults[part_name(values, "train")] = _faults(train, first.constants)
         pictures |= gallery.of_training(first, train, folder.path)
         extra["buffer"] = _buffer_shares(first, train, folder.path)
 
@@ -88,8 +111,12 @@ def score(
             f"The buffer holds {buffer['trees']:,} trees, for {buffer['problems']:,} problems."
         )
         if buffer["marked"]:
-            notes.append(f"By the gold equations, {buffer['spurious']:,} of them are spurious.")
-    title = f"Tree solving on {data.DATASETS[values.dataset].title}, {values.test_split}"
+            notes.append(
+                f"By the gold equations, {buffer['spurious']:,} of them are spurious, "
+                f"and {buffer['first_spurious']:,} of the problems' most probable trees."
+            )
+    known = f"{data.DATASETS[values.dataset].title}, " if part == values.test_split else ""
+    title = f"Tree solving on {known}{part}"
     curves = lbf.pictures.curves_address(folder.path) if train else None
     details = {"pictures": pictures, "faults": faults, "curves": curves}
     runs.report(folder, "trees.html", title, [header, *table], notes, **details)
@@ -106,14 +133,19 @@ def _faults(problems: Sequence[Problem], constants: Sequence[str]) -> dict[str, 
 
 
 def _buffer_shares(solver: lbf.Solver, train: Sequence[Problem], folder: Path) -> dict[str, int]:
-    counts = dict.fromkeys(("problems", "trees", "marked", "spurious"), 0)
+    """Of the trees of problems that have a gold equation, `marked`, some are `spurious`."""
+    names = ("problems", "trees", "marked", "spurious", "first_marked", "first_spurious")
+    counts = dict.fromkeys(names, 0)
     for place, trees in lbf.read_buffer(folder).items():
         example = solver.read(train[place])
         counts["problems"] += bool(trees)
         counts["trees"] += len(trees)
-        if example.gold:
+        if example.gold and trees:
+            spurious = [example.mark(tree) == "spurious" for tree in trees]
             counts["marked"] += len(trees)
-            counts["spurious"] += sum(example.mark(tree) == "spurious" for tree in trees)
+            counts["spurious"] += sum(spurious)
+            counts["first_marked"] += 1
+            counts["first_spurious"] += spurious[0]
     return counts
 
 

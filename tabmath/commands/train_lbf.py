@@ -1,24 +1,37 @@
-"""Train a GTS tree solver by one of the methods of Learning by Fixing, then score it.
+"""Train a GTS tree solver from answers alone, or by a method of Learning by Fixing; then score it.
 
-With no flags, LBF learns from the answers of Math23K's fold1, with a narrow network.
+With no flags, it learns from the answers of Math23K's fold1.
 """
+
+from typing import TYPE_CHECKING
 
 from tabmath import data
 from tabmath.commands import flags
-from tabmath.lbf.settings import METHODS, SCHEDULES, TrainSettings
+from tabmath.lbf.settings import CHOICES, TrainSettings
+
+if TYPE_CHECKING:
+    from tabmath.problems import Problem
 
 _PURPOSES = {
+    "method": "How to learn.",
     "min_count": "Words seen fewer times than this are unknown.",
+    "features": "Tell the encoder of words' parts, and of numbers' kinds and sizes.",
     "embedding_size": "Width of a word's embedding.",
     "hidden_size": "Width of the GRU and the decoder.",
-    "epochs": "Passes over the training problems.",
     "batch_size": "Problems in a step.",
-    "lr": "Adam's highest learning rate.",
+    "optimizer": "Muon orthogonalises each matrix's update, and leaves the rest to Adam.",
+    "schedule": "The rate halves every 20 epochs, or falls to 0.",
     "dropout": "The share of values that training drops.",
-    "weight_decay": "Added to the gradient, times each weight.",
+    "word_dropout": "The share of words and features that training treats as unknown.",
+    "weight_decay": "Times each weight, added to Adam's gradient or to Muon's update.",
+    "simplicity": "How much the marginal loss prefers simple trees.",
+    "doubt": "The marginal loss passes over trees with a -ln p beyond about this.",
     "fix_steps": "The m of m-FIX.",
     "buffer_size": "Trees remembered for each problem.",
+    "ranking": "Answer with the beam's most probable tree, or its most probable value.",
 }
+_FINE_TUNING_LR = 1e-3
+_LEAST_STEPS, _MOST_EPOCHS = 1000, 60
 
 
 def define_flags() -> flags.Flags:
@@ -26,15 +39,18 @@ def define_flags() -> flags.Flags:
     flags.add_data_flags(values, dataset="math23k")
     flags.add_run_flags(values, test_number=-1)
     flags.add_beam_flag(values)
-    values.add("method", METHODS, default.method, "How to learn.")
+    values.add("data_file", str, None, "Your own problems to train on: CSV, JSON Lines or JSON.")
+    flags.add_test_file_flag(values)
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
+    values.add("model_config", str, None, "A pretrained BERT to use in place of the GRU.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
+    values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
     values.add("constants", list, list(default.constants), "Numbers that any tree may use.")
-    values.add(
-        "schedule", SCHEDULES, default.schedule, "The rate halves every 20 epochs, or falls to 0."
-    )
+    values.add("epochs", int, default.epochs, "Passes over the problems; by default more if few.")
+    values.add("lr", float, default.lr, f"The highest rate; {_FINE_TUNING_LR} with --ckpt.")
     for name, purpose in _PURPOSES.items():
-        values.add(name, type(getattr(default, name)), getattr(default, name), purpose)
+        value = getattr(default, name)
+        values.add(name, CHOICES.get(name, type(value)), value, purpose)
     return values
 
 
@@ -42,32 +58,50 @@ def main(values: flags.Flags) -> None:
     # Imported here so that --help and a wrong flag answer at once.
     from tabmath import lbf
     from tabmath.commands import runs, solving
-    from tabmath.lbf import loop
+    from tabmath.data import everyday
+    from tabmath.lbf import starting
     from tabmath.lbf.solver import fingerprints
     from tabmath.training import process
 
     process.keep_freed_memory()
     process.keep_compiled_steps(values.cache_dir)
     start = lbf.Solver.load(values.ckpt) if values.ckpt else None
-    for name, value in start.settings.items() if start else ():
-        if not values[name].present:
-            setattr(values, name, list(value) if name == "constants" else value)
-    settings = values.fill(TrainSettings)
-    loop.check_start(settings, start)
+    if start:
+        values.default_to(**start.settings, lr=_FINE_TUNING_LR)
+    starting.check(values.fill(TrainSettings), start)
 
-    tuning_split = _fill_in_splits(values)
-    train, test = runs.load_first(values, "train"), runs.load_first(values, "test")
-    tuning = data.load(values.dataset, tuning_split, values.data_root, values.cache_dir)
-    seen = set(fingerprints(train)).union(start.trained_on if start else ())
-    solving.check_unseen(values.test_split, test, seen)
+    train, tuning, test = _own_parts(values) if values.data_file else _known_parts(values)
+    train, test = runs.first(values, "train", train), runs.first(values, "test", test)
+    train += everyday.generate(values.synthetic_number)
+    enough = min(_LEAST_STEPS * values.batch_size // len(train), _MOST_EPOCHS)
+    values.default_to(epochs=max(enough, values.epochs))
+    if values.test_file or not values.data_file:
+        seen = set(fingerprints(train)).union(start.trained_on if start else ())
+        solving.check_unseen(solving.part_name(values, "test"), test, seen)
     inputs = {"problems": runs.fingerprint(train + tuning + test)}
     with runs.folder_for(values, "train_lbf", **inputs) as folder:
-        solver = lbf.train(train, tuning, settings, folder.path, start)
+        settings = values.fill(TrainSettings)
+        solver = lbf.train(train, tuning, settings, folder.path, start, values.cache_dir)
         solving.score(values, folder, {solver.name: solver}, test, train)
 
 
-def _fill_in_splits(values: flags.Flags) -> str:
-    """Naming one part of a fold is enough. Returns the part for tuning."""
+def _own_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
+    """For training, tuning and testing. Without --test_file, the last two are one."""
+    from tabmath.data import files, own
+
+    if named := [name for name in flags.KNOWN_SET if values[name].value != values[name].default]:
+        raise ValueError(f"--{named[0]} is for a known set; drop it or --data_file.")
+    parts = files.hold_out(own.read(values.data_file))
+    if not parts["train"]:
+        raise ValueError(f"{values.data_file} holds one problem, and tuning needs another.")
+    test = own.read(values.test_file) if values.test_file else parts["valid"]
+    return parts["train"], parts["valid"], test
+
+
+def _known_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
+    """Naming one part of a fold is enough."""
+    from tabmath.commands import runs, solving
+
     dataset = data.DATASETS[values.dataset]
     if not dataset.divided:
         known = ", ".join(name for name, each in data.DATASETS.items() if each.divided)
@@ -76,4 +110,6 @@ def _fill_in_splits(values: flags.Flags) -> str:
     if values.train_split not in (None, division, f"{division}_train"):
         raise ValueError(f"{values.train_split} is held out; use --train_split={division}.")
     values.train_split, values.test_split = division, values.test_split or division
-    return dataset.part(division, "valid")
+    train, test = runs.load_split(values, "train_split"), solving.load_test(values)
+    where = (values.data_root, values.cache_dir)
+    return train, data.load(values.dataset, dataset.part(division, "valid"), *where), test

@@ -1,6 +1,8 @@
 """Padding examples to a few shapes, since each shape is compiled apart."""
 
 import collections
+import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -8,19 +10,21 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from tabmath.lbf import reading
-from tabmath.lbf.examples import Example, Vocabulary, largest_explored
+from tabmath.lbf import reading, simplicity
+from tabmath.lbf.examples import Example, Tree, largest_explored
 from tabmath.lbf.expressions import PAD
+from tabmath.lbf.vocabulary import Encoded, Vocabulary
 
 NO_PROBLEM = np.iinfo(np.int32).max
 
 
 class Batch(NamedTuple):
     problems: Any  # [batch]; each one's row in the buffer, or NO_PROBLEM in a row of padding.
-    words: Any  # [batch, words]; padded with 0.
+    words: Any  # [batch, words, ids]; each word and its features, padded with 0.
     positions: Any  # [batch, numbers]; where each number is among the words, padded with -1.
     needed: Any  # [batch]; the n from which the sizes to explore are worked out.
     operands: Any  # [batch, constants + numbers]; padded with NaN.
+    prices: Any  # [batch, constants + numbers, 3]; see `simplicity`.
     answers: Any  # [batch]
     gold: Any  # [batch, size]; all PAD unless the method uses it. No tree can be longer.
 
@@ -39,39 +43,53 @@ BUCKETS = (
     *(Bucket(80, 12), Bucket(reading.MAX_WORDS, reading.MAX_NUMBERS)),
 )
 _LONG = 48  # A batch of longer problems has fewer rows, and so no more words.
+_COMPILING = 400_000  # A step compiles in about the time that it trains on this many words.
 
 
 def group(
-    examples: Sequence[Example], vocabulary: Vocabulary, with_gold: bool = False
+    examples: Sequence[Example],
+    vocabulary: Vocabulary,
+    with_gold: bool = False,
+    epochs: int | None = None,
 ) -> list[Batch]:
-    """All of the examples, in one large batch for each shape that they need."""
+    """All of the examples, in one large batch for each shape that they need.
+
+    Given the `epochs` of a run, a shape that would not repay its compiling joins the next.
+    """
+    encoded = [vocabulary.encode(example.reading) for example in examples]
+    golds = [example.gold_tree or () if with_gold else () for example in examples]
     members = collections.defaultdict(list)
     for index, example in enumerate(examples):
-        words, slots, _ = example.reading
-        gold = example.gold_tree or () if with_gold else ()
-        bucket = next(
-            b
-            for b in BUCKETS
-            if len(words) <= b.words and len(slots) <= b.numbers and len(gold) <= b.tree_size
-        )
-        row = Batch(
-            problems=index,
-            words=_padded(vocabulary.ids(words), bucket.words, 0),
-            positions=_padded([slot.position for slot in slots], bucket.numbers, -1),
-            needed=example.reading.needed,
-            operands=[_float32(operand.value) for operand in example.operands]
-            + [np.nan] * (bucket.numbers - len(slots)),
-            answers=np.nan if example.answer is None else float(example.answer),
-            gold=_padded(gold, bucket.tree_size, PAD),
-        )
-        members[bucket].append(row)
-    types = Batch(np.int32, np.int32, np.int32, np.int32, np.float32, np.float32, np.int32)
-    return [
-        Batch(*map(np.array, zip(*rows, strict=True), types)) for _, rows in sorted(members.items())
-    ]
+        sizes = len(encoded[index].ids), len(example.reading.slots), len(golds[index])
+        fits = (b for b in BUCKETS if all(map(operator.le, sizes, (*b, b.tree_size))))
+        members[next(fits)].append(index)
+    for small, large in itertools.pairwise(sorted(members)):
+        if epochs and epochs * len(members[small]) * (large.words - small.words) < _COMPILING:
+            members[large] = sorted(members[large] + members.pop(small))
+
+    types = Batch._make([np.int32] * 4 + [np.float32] * 3 + [np.int32])
+    groups = (
+        [_row(index, examples[index], encoded[index], golds[index], bucket) for index in indices]
+        for bucket, indices in sorted(members.items())
+    )
+    return [Batch(*map(np.array, zip(*rows, strict=True), types)) for rows in groups]
 
 
-def _padded(items: Sequence[int], size: int, padding: int) -> list[int]:
+def _row(index: int, example: Example, encoded: Encoded, gold: Tree, bucket: Bucket) -> Batch:
+    slots, spare = example.reading.slots, bucket.numbers - len(example.reading.slots)
+    return Batch(
+        problems=index,
+        words=_padded(encoded.ids, bucket.words, [0] * len(encoded.ids[0])),
+        positions=[encoded.starts[slot.position] for slot in slots] + [-1] * spare,
+        needed=example.reading.needed,
+        operands=[_float32(operand.value) for operand in example.operands] + [np.nan] * spare,
+        prices=simplicity.prices(example) + [(0, 0, 0)] * spare,
+        answers=np.nan if example.answer is None else float(example.answer),
+        gold=_padded(gold, bucket.tree_size, PAD),
+    )
+
+
+def _padded(items: Sequence[Any], size: int, padding: Any) -> list[Any]:
     return [*items, *[padding] * (size - len(items))]
 
 
@@ -87,7 +105,7 @@ def split(whole: Batch, size: int, order: np.ndarray | None = None) -> Iterator[
     """Batches of up to `size` rows, in the given order. The last is padded."""
     order = np.arange(len(whole.problems)) if order is None else order
     size = min(size, -(-size * _LONG // whole.words.shape[1]))
-    padding = Batch(NO_PROBLEM, 0, -1, 0, np.nan, np.nan, PAD)
+    padding = Batch(NO_PROBLEM, 0, -1, 0, np.nan, 0, np.nan, PAD)
     for start in range(0, len(order), size):
         rows = order[start : start + size]
 

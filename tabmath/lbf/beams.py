@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from tabmath.lbf import decoding
 from tabmath.lbf.decoding import Node, Params, Stack
 from tabmath.lbf.expressions import PAD
-from tabmath.networks.gts import IMPOSSIBLE, Gts
+from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
 
 
 class Beams(NamedTuple):
@@ -27,19 +27,25 @@ def beam_search(
     model: Gts, params: Params, words: jax.Array, positions: jax.Array, width: int = 5
 ) -> Beams:
     """`words` and `positions` are those of a `Batch`."""
-    memory = jax.tree.map(
-        lambda rows: jnp.repeat(rows, width, axis=0), model.bind(params).encode(words, positions)
-    )
-    batch, (rows, tokens) = len(words), memory.token_bias.shape
-    size = int(largest_tree(positions.shape[1]))
-    most = jnp.repeat(largest_tree((positions >= 0).sum(1)), width)
+    memory = model.bind(params).encode(words, positions)
+    most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
+    return of_memory(model, params, memory, most, int(largest_tree(positions.shape[1])), width)[0]
+
+
+def of_memory(
+    model: Gts, params: Params, memory: Memory, most: jax.Array, size: int, width: int
+) -> tuple[Beams, jax.Array]:
+    """Trees of up to `most` tokens; and at each node ln p, [batch, width, size, tokens]."""
+    batch = len(most)
     most = jnp.where(memory.word_bias[:, 0] == 0, most, 1)  # Rows of padding end at once.
+    memory, most = jax.tree.map(lambda rows: jnp.repeat(rows, width, axis=0), (memory, most))
+    rows, tokens = memory.token_bias.shape
 
     def may_follow(trees: jax.Array) -> jax.Array:
         return decoding.allowed(trees, jnp.ones_like(most), most, tokens)
 
-    def extend(carry: tuple[jax.Array, Stack, jax.Array, jax.Array]) -> tuple:
-        place, stack, trees, totals = carry
+    def extend(carry: tuple[jax.Array, Stack, jax.Array, jax.Array, jax.Array]) -> tuple:
+        place, stack, trees, totals, nodes = carry
         may = may_follow(trees)
 
         def best(node: Node) -> tuple[jax.Array, jax.Array, jax.Array]:
@@ -53,11 +59,15 @@ def beam_search(
 
         stack, node, _ = decoding.step(model, params, memory, stack, lambda node: best(node)[:2])
         written, parents, totals = best(node)
-        return place + 1, stack, trees[parents].at[:, place].set(written), totals
+        nodes = nodes.at[:, place].set(node.log_probs)[parents]
+        return place + 1, stack, trees[parents].at[:, place].set(written), totals, nodes
 
     totals = jnp.where(jnp.arange(rows) % width == 0, 0, IMPOSSIBLE)
-    start = (jnp.int32(0), decoding.start(memory, size), jnp.full((rows, size), PAD), totals)
-    *_, trees, totals = jax.lax.while_loop(
-        lambda carry: (carry[0] < size) & may_follow(carry[2]).any(), extend, start
+    empty = (jnp.full((rows, size), PAD), totals, jnp.zeros((rows, size, tokens)))
+    _, _, *found = jax.lax.while_loop(
+        lambda carry: (carry[0] < size) & may_follow(carry[2]).any(),
+        extend,
+        (jnp.int32(0), decoding.start(memory, size), *empty),
     )
-    return Beams(trees.reshape(batch, width, size), totals.reshape(batch, width))
+    trees, totals, nodes = (array.reshape(batch, width, *array.shape[1:]) for array in found)
+    return Beams(trees, totals), nodes

@@ -1,18 +1,21 @@
 """Each problem's memory of the trees that reach its answer."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from tabmath.lbf.expressions import PAD
 
 KEEP = jnp.inf  # The score of a tree that is never replaced.
+UNSCORED = 0.0
 
 
 class Buffer(NamedTuple):
     trees: jax.Array  # [problems, capacity, size]; an empty slot is all PAD.
-    scores: jax.Array  # [problems, capacity]; ln p when last learned, or -inf for an empty slot.
+    scores: jax.Array  # [problems, capacity]; the latest ln p, less any cost. -inf if empty.
 
 
 def empty(problems: int, capacity: int, size: int) -> Buffer:
@@ -20,7 +23,17 @@ def empty(problems: int, capacity: int, size: int) -> Buffer:
     return Buffer(jnp.full((*shape, size), PAD, jnp.int8), jnp.full(shape, -jnp.inf, jnp.float32))
 
 
-def add(buffer: Buffer, trees: jax.Array, score: float = 0.0) -> Buffer:
+def seeded(buffer: Buffer, found: Sequence[Sequence[Sequence[int]]]) -> Buffer:
+    """A buffer of the same shape, with the first trees that were found for each problem."""
+    trees = np.full(buffer.trees.shape, PAD, buffer.trees.dtype)
+    for problem, theirs in enumerate(found):
+        for slot, tree in enumerate(theirs[: trees.shape[1]]):
+            trees[problem, slot, : len(tree)] = tree
+    scores = np.where(trees[..., 0] == PAD, -np.inf, UNSCORED)
+    return Buffer(jnp.asarray(trees), jnp.asarray(scores, jnp.float32))
+
+
+def add(buffer: Buffer, trees: jax.Array, score: float = UNSCORED) -> Buffer:
     """Gives each problem its tree, unless that is all PAD or is there already.
 
     In a full buffer it takes the place of the least probable tree.

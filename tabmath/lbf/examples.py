@@ -19,7 +19,6 @@ def largest_explored(numbers: int) -> int:
 
 
 MAX_TREE_SIZE = largest_explored(reading.MAX_NUMBERS)
-_RESERVED = ("<pad>", "<unknown>", reading.NUMBER)
 
 Tree = tuple[int, ...]
 
@@ -96,17 +95,20 @@ class Example:
     def text(self, tree: Iterable[int]) -> str:
         return equations.to_text(self.items(tree), lambda operand: operand.text)
 
-    def mark(self, tree: Iterable[int]) -> str:
+    def is_reached_by(self, tree: Iterable[int]) -> bool:
+        return equations.reaches(equations.value(self.expression(tree)), self.answer)
+
+    def mark(self, tree: Sequence[int]) -> str:
         """right; wrong; or spurious, if the value is right and the function is not the gold one."""
-        expression = self.expression(tree)
-        if not equations.reaches(equations.value(expression), self.answer):
+        if not self.is_reached_by(tree):
             return "wrong"
         if not self.gold:
             return "right"
         # An equation does not say whether its 2 is the question's or the constant.
         variables = {slot.value for slot in self.reading.slots} - {c.value for c in self.constants}
         gold = self.expression(self.gold_tree) if self.gold_tree else self.gold
-        return "right" if equations.same_function(gold, expression, variables) else "spurious"
+        same = equations.same_function(gold, self.expression(tree), variables)
+        return "right" if same else "spurious"
 
 
 def read_usable(problem: Problem, constants: Sequence[str]) -> Example | str:
@@ -160,18 +162,3 @@ def _to_tokens(gold: Expression, operands: Sequence[Operand], constants: int) ->
 
     expression = equations.fold(gold, leaf, branch)[1]
     return tuple(map(token, expression)) if expression else None
-
-
-class Vocabulary:
-    def __init__(self, words: Sequence[str]) -> None:
-        self.words = list(words)
-        self._ids = {word: index for index, word in enumerate(words)}
-
-    @classmethod
-    def count(cls, examples: Iterable[Example], min_count: int) -> "Vocabulary":
-        counts = collections.Counter(word for each in examples for word in each.reading.words)
-        common = {word for word, count in counts.items() if count >= min_count}
-        return cls([*_RESERVED, *sorted(common - set(_RESERVED))])
-
-    def ids(self, words: Iterable[str]) -> list[int]:
-        return [self._ids.get(word, 1) for word in words]

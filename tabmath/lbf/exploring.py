@@ -3,13 +3,15 @@
 import jax
 import jax.numpy as jnp
 
-from tabmath.lbf import decoding, expressions, fixing
+from tabmath.lbf import beams, decoding, expressions, fixing
 from tabmath.lbf.batches import Batch
 from tabmath.lbf.decoding import Params
+from tabmath.lbf.examples import largest_explored
 from tabmath.lbf.expressions import FIRST_OPERAND, PAD
 from tabmath.networks.gts import Gts, Memory
 
 _SIZES = 3  # 2n - 1, 2n + 1 and 2n + 3, for n numbers.
+BEAM_SIZE = 4
 
 
 def explore(
@@ -66,6 +68,19 @@ def explore(
     pending = jnp.broadcast_to(batch.needed[:, None] > 0, wanted.shape)
     start = (key, pending, jnp.full(batch.gold.shape, PAD), jnp.zeros(problems, bool))
     return jax.lax.while_loop(lambda carry: carry[1].any(), attempt, start)[2:]
+
+
+def fix_beams(
+    model: Gts, params: Params, memory: Memory, batch: Batch, key: jax.Array, fix_steps: int
+) -> jax.Array:
+    """[problems, width, size]: each beam as it is if right, or else fixed, or else all PAD."""
+    problems, size = batch.gold.shape
+    most = jnp.asarray(largest_explored((batch.positions >= 0).sum(1)))
+    found, nodes = beams.of_memory(model, params, memory, most, size, BEAM_SIZE)
+    trees, nodes = (array.reshape(-1, *array.shape[2:]) for array in (found.trees, nodes))
+    given = (jnp.repeat(array, BEAM_SIZE, axis=0) for array in (batch.operands, batch.answers))
+    fix = fixing.m_fix(key, trees, nodes, *given, steps=fix_steps, strict=True)
+    return jnp.where(fix.found[:, None], fix.trees, PAD).reshape(problems, BEAM_SIZE, size)
 
 
 def _random_shapes(key: jax.Array, rows: jax.Array, size: int, tokens: int) -> jax.Array:

@@ -13,8 +13,8 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from tabmath import caches
-from tabmath.lbf import batches, scoring, steps
-from tabmath.lbf.examples import Example, Tree, Vocabulary, read_usable
+from tabmath.lbf import batches, ranking, scoring, search, starting, steps
+from tabmath.lbf.examples import Example, Tree, read_usable
 from tabmath.lbf.expressions import PAD
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver, fingerprints
@@ -32,15 +32,17 @@ def train(
     settings: TrainSettings,
     folder: str | Path,
     start: Solver | None = None,
+    cache_dir: str | Path | None = None,
 ) -> Solver:
     """Trains in `folder`, or resumes there, and returns the epoch that did best on `tuning`.
 
     `start` gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
+    The search's trees are kept in `cache_dir`.
     """
-    trainer = _Trainer(problems, tuning, settings, Path(folder).expanduser(), start)
+    trainer = _Trainer(problems, tuning, settings, Path(folder).expanduser(), start, cache_dir)
     while trainer.progress.step < settings.epochs * trainer.steps_per_epoch:
         trainer.finish_epoch()
-    solver = trainer.solver(jax.device_put(trainer.best_params))
+    solver = trainer.solver(jax.device_put(trainer.best_params), trainer.progress.value_weights)
     solver.save(folder)
     return solver
 
@@ -52,8 +54,13 @@ def read_buffer(folder: str | Path) -> dict[int, list[Tree]]:
     trees = np.take_along_axis(tree["buffer"]["trees"], order[..., None], axis=1).tolist()
     return {
         place: [tuple(token for token in row if token != PAD) for row in rows if row[0] != PAD]
-        for place, rows in zip(tree["places"].tolist(), trees, strict=True)
+        for place, rows in zip(tree["places"].tolist(), trees, strict=False)
     }
+
+
+def _rounded_up(count: int) -> int:
+    """So that the folds of a set, and a file that has grown, share their compiled steps."""
+    return -(-count // 2048) * 2048
 
 
 @dataclasses.dataclass
@@ -61,6 +68,7 @@ class _Progress:
     step: int = 0
     seconds: float = 0
     best_accuracy: float = -1
+    value_weights: dict[str, float] | None = None  # The best epoch's.
     totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
 
 
@@ -72,37 +80,50 @@ class _Trainer:
         settings: TrainSettings,
         folder: Path,
         start: Solver | None,
+        cache_dir: str | Path | None,
     ) -> None:
+        began = time.monotonic()
         self.settings, self.folder, self.tuning = settings, folder, tuning
         self.method = METHODS[settings.method]
-        check_start(settings, start)
+        starting.check(settings, start)
         if not tuning:
             raise ValueError("Training needs at least one problem for tuning.")
         examples = self._examples(problems)
         self.places = np.array(list(examples))
-        self.vocabulary = (
-            start.vocabulary if start else Vocabulary.count(examples.values(), settings.min_count)
-        )
+        origin = starting.origin(settings, start)
+        self.vocabulary = origin.vocabulary.extended(examples.values(), settings.min_count)
         self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
-        self.groups = batches.group([*examples.values()], self.vocabulary, self.method.uses_gold)
+        self.groups = batches.group(
+            [*examples.values()], self.vocabulary, self.method.uses_gold, settings.epochs
+        )
         self.steps_per_epoch = len(self._batches(0))
         self.run = caches.digest(
             [dataclasses.asdict(settings), self.vocabulary.words, fingerprints(tuning)]
-            + [checkpoints.digest([self.groups, start and start.params])]
+            + [checkpoints.digest([self.groups, origin.params])]
         )
 
         init_key, self.key = jax.random.split(jax.random.key(settings.seed))
-        sizes = (len(self.vocabulary.words), len(examples), settings.epochs * self.steps_per_epoch)
-        self.state = steps.init(init_key, settings, *sizes)
-        if start:  # A copy, since the step gives up its state.
-            self.state = self.state.replace(params=jax.tree.map(jax.numpy.array, start.params))
+        resumes = (folder / _CHECKPOINT).exists()
+        trees = []
+        if self.method.searches and not resumes:
+            trees = search.search_all([*examples.values()], settings.buffer_size, cache_dir)
+        self.state = steps.init(
+            init_key,
+            settings,
+            words=_rounded_up(len(self.vocabulary.words)),
+            problems=_rounded_up(len(examples)),
+            steps=settings.epochs * self.steps_per_epoch,
+            trees=trees,
+            pretrained=origin.pretrained,
+        )
+        self.state = self.state.replace(params=origin.weights(self.state.params))
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
         folder.mkdir(parents=True, exist_ok=True)
-        if (folder / _CHECKPOINT).exists():
+        if resumes:
             self._restore()
         metrics.rewind(folder, self.progress.step // self.steps_per_epoch)
-        self.saved_at = time.monotonic()
+        self.saved_at = began
 
     def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
         """The problems to learn from, by their place."""
@@ -122,9 +143,10 @@ class _Trainer:
         random = np.random.default_rng([self.settings.seed, epoch])
         return batches.shuffled(self.groups, self.settings.batch_size, random)
 
-    def solver(self, params: Any) -> Solver:
-        model, constants = self.state.rules.model, self.settings.constants
-        return Solver(model, params, self.vocabulary, constants, self.method.title, self.trained_on)
+    def solver(self, params: Any, value_weights: dict[str, float] | None) -> Solver:
+        network = (self.state.rules.model, params, self.vocabulary, self.settings.constants)
+        history = (self.method.title, self.trained_on, value_weights, self.settings.model_config)
+        return Solver(*network, *history)
 
     def finish_epoch(self) -> None:
         epoch, done = divmod(self.progress.step, self.steps_per_epoch)
@@ -162,12 +184,18 @@ class _Trainer:
 
     def _tune(self, epoch: int, bar: tqdm) -> None:
         progress, width = self.progress, self.settings.beam_size
-        attempts = scoring.attempt(self.solver(self.state.params), self.tuning, width)
+        solver = self.solver(self.state.params, None)
+        attempts = scoring.attempt(solver, self.tuning, width)
+        if self.settings.ranking == "values":
+            answers = [each.answer for each in attempts]
+            solver.value_weights = ranking.fit([each.beam for each in attempts], answers)
+            attempts = [each._replace(beam=solver.rank(each.beam)) for each in attempts]
         accuracies = scoring.accuracies(attempts, width)
         if accuracies["acc@1"] >= progress.best_accuracy:
             progress.best_accuracy = accuracies["acc@1"]
+            progress.value_weights = solver.value_weights
             self.best_params = jax.tree.map(np.array, self.state.params)
-            self.solver(self.best_params).save(self.folder)  # So that a long run can be tried.
+            solver.save(self.folder)  # So that a long run can be tried.
         problems = progress.totals.pop("problems")
         means = {
             name: round(total / problems, 4) for name, total in sorted(progress.totals.items())
@@ -196,13 +224,3 @@ class _Trainer:
         self.best_params, _ = tree.pop("best"), tree.pop("places")
         self.state = self.state.replace(**jax.tree.map(jax.numpy.array, tree))
         self.progress = _Progress(**stored["progress"])
-
-
-def check_start(settings: TrainSettings, start: Solver | None) -> None:
-    if METHODS[settings.method].pretrained and not start:
-        raise ValueError(f"{settings.method} needs a supervised solver to start from (--ckpt).")
-    for name, value in start.settings.items() if start else ():
-        if getattr(settings, name) != value:
-            raise ValueError(
-                f"The solver to start from has {name} {value}, not {getattr(settings, name)}."
-            )

@@ -15,7 +15,8 @@ from tabmath import equations
 from tabmath.lbf import batches, decoding, expressions, fixing
 from tabmath.lbf.beams import largest_tree
 from tabmath.lbf.examples import Example, Operand, Tree
-from tabmath.lbf.solver import Solution, Solver
+from tabmath.lbf.ranking import Solution
+from tabmath.lbf.solver import Solver
 from tabmath.networks.gts import Gts
 from tabmath.problems import Problem
 from tabmath.reports import drawing, page
@@ -69,10 +70,9 @@ def attention(solver: Solver, problem: Problem | str, tree: Tree | None = None) 
     """Where the decoder looks as it writes each token of its best tree, or of `tree`."""
     example = solver.read(problem)
     tree = tree or solver.search([example])[0][0].tree
-    words = list(example.reading.words)
-    for slot in example.reading.slots:
-        words[slot.position] = slot.text
-    weights = np.asarray(_follow(solver, example, tree)[1].attention)[0, : len(tree), : len(words)]
+    words, starts = example.reading.as_written, solver.vocabulary.encode(example.reading).starts
+    by_place = np.asarray(_follow(solver, example, tree)[1].attention)[0, : len(tree)]
+    weights = np.add.reduceat(by_place, starts, axis=1)
     rows = list(zip(_labels(example.items(tree)), weights.tolist(), strict=True))
     caption = _card(example, tree).caption
     return _render("attention.html", example, words=words, rows=rows, caption=caption)
@@ -124,7 +124,7 @@ def curves_address(folder: str | Path) -> str:
     panels = {
         "Accuracy on the tuning part (%)": ["acc@1", "acc@3", "acc@5"],
         "Loss for each problem": ["loss"],
-        "Right trees for each problem": ["trees", "found", "unaided"],
+        "Right trees for each problem": ["trees", "learned", "found", "unaided"],
     }
     if not (epochs := metrics.read(Path(folder).expanduser())):
         raise ValueError(f"The run in {folder} has not finished its first epoch.")

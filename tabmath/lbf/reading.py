@@ -14,7 +14,7 @@ MAX_CHARACTERS = 2000
 MAX_WORDS = 256
 MAX_NUMBERS = 20
 
-_HAN = re.compile(r"[\u4e00-\u9fff]")
+HAN = re.compile(r"[\u4e00-\u9fff]")
 _PIECE = re.compile(rf"[\u4e00-\u9fff]+|[^\W\u4e00-\u9fff]+|[^\s{quantities.GAP}]")
 _CURRENCY = re.compile(r"[$€£¥]")
 _ONES = ("one", "一")  # Mostly pronouns and articles, and the constant 1 can stand in.
@@ -24,12 +24,23 @@ class Slot(NamedTuple):
     value: Fraction
     text: str  # In digits, in the question's own style: 25%, 1/4 or 0.25.
     position: int  # Among the words.
+    aside: bool  # Beside numbers in digits, those in words mostly describe the scene.
 
 
 class Reading(NamedTuple):
     words: list[str]  # With NUMBER for each number.
     slots: list[Slot]
-    needed: int  # How many of the numbers an equation is expected to use.
+
+    @property
+    def as_written(self) -> list[str]:
+        """The words, with the numbers in digits."""
+        numbers = {slot.position: slot.text for slot in self.slots}
+        return [numbers.get(place, word) for place, word in enumerate(self.words)]
+
+    @property
+    def needed(self) -> int:
+        """How many of the numbers an equation is expected to use."""
+        return sum(not slot.aside for slot in self.slots)
 
 
 def read(question: str) -> Reading:
@@ -49,7 +60,8 @@ def read(question: str) -> Reading:
     for number in numbers:
         written = text[number.start : number.end]
         words += _split_words(text[end : number.start]) + _CURRENCY.findall(written)
-        slots.append(Slot(number.value, _in_digits(number.value, written), len(words)))
+        aside = len(in_digits) > 1 and number not in in_digits
+        slots.append(Slot(number.value, _in_digits(number.value, written), len(words), aside))
         words.append(NUMBER)
         end = number.end
     words += _split_words(text[end:])
@@ -59,8 +71,7 @@ def read(question: str) -> Reading:
         raise ValueError("The question holds no number.")
     if any(abs(slot.value) > equations.LARGEST for slot in slots):
         raise ValueError(f"The question holds a number above {equations.LARGEST:.0e}.")
-    # Beside digits, number words mostly describe the scene.
-    return Reading(words, slots, len(in_digits) if len(in_digits) > 1 else len(slots))
+    return Reading(words, slots)
 
 
 def _check_limit(count: int, limit: int, things: str) -> None:
@@ -72,7 +83,7 @@ def _split_words(text: str) -> list[str]:
     return [
         word
         for piece in _PIECE.findall(text.lower())
-        for word in (rjieba.cut(piece) if _HAN.match(piece) else [piece])
+        for word in (rjieba.cut(piece) if HAN.match(piece) else [piece])
     ]
 
 

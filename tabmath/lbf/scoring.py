@@ -1,11 +1,13 @@
 """Answer accuracy, as the LBF paper defines it."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import equations
 from tabmath.lbf.examples import Example, read_usable
-from tabmath.lbf.solver import Solution, Solver
+from tabmath.lbf.ranking import Solution
+from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem
 
 TOPS = (1, 3, 5)
@@ -17,10 +19,13 @@ class Attempt(NamedTuple):
     fault: str | None  # and then this says why.
     beam: list[Solution]
 
+    @property
+    def answer(self) -> Fraction | None:
+        return self.example.answer if self.example else None
+
     def right(self, top: int = 1) -> int:
         """How many of the first `top` trees reach the answer."""
-        answer = self.example.answer if self.example else None
-        return sum(equations.reaches(solution.value, answer) for solution in self.beam[:top])
+        return sum(equations.reaches(each.value, self.answer) for each in self.beam[:top])
 
 
 def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> list[Attempt]:

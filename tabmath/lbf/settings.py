@@ -7,15 +7,21 @@ from typing import NamedTuple
 
 class Method(NamedTuple):
     title: str
-    explores: bool = True
+    explores: str | None = "sizes"  # One tree of each size in turn; or "beams".
     fixes: bool = True  # Or else an explored tree must be right as it is.
     remembers: bool = True
+    searches: bool = False  # Whether the simplest-first search fills the buffer first.
+    chooses: bool = False  # Among the buffer's trees, or else it learns them all.
     uses_gold: bool = False
     pretrained: bool = False
 
 
 METHODS = {
-    "supervised": Method("Supervised", explores=False, fixes=False, uses_gold=True),
+    "search": Method("Search", explores="beams", searches=True, chooses=True),
+    "search_only": Method("Search only", explores=None, fixes=False, searches=True, chooses=True),
+    "search_summed": Method("Search, summed loss", explores="beams", searches=True),
+    "lbf_marginal": Method("LBF, marginal loss", chooses=True),
+    "supervised": Method("Supervised", explores=None, fixes=False, uses_gold=True),
     "reinforce": Method("REINFORCE", fixes=False, remembers=False),
     "mapo": Method("MAPO", fixes=False),
     "lbf": Method("LBF"),
@@ -23,7 +29,12 @@ METHODS = {
     "lbf_fully": Method("LBF-fully", uses_gold=True),
     "pt_gts_lbf": Method("PT-GTS-LBF", pretrained=True),
 }
-SCHEDULES = ("halving", "linear")
+CHOICES = {
+    "method": tuple(METHODS),
+    "optimizer": ("adam", "muon"),
+    "schedule": ("halving", "linear"),
+    "ranking": ("trees", "values"),
+}
 _MAX_BEAM_SIZE = 100
 
 
@@ -34,20 +45,27 @@ def check_beam_size(size: int) -> None:
 
 @dataclasses.dataclass(frozen=True)
 class TrainSettings:
-    method: str = "lbf"
+    method: str = "search"
     constants: tuple[str, ...] = ("1", "3.14")
     min_count: int = 5
+    features: bool = True
+    model_config: str | None = None
     embedding_size: int = 128
-    hidden_size: int = 128
-    epochs: int = 20
-    batch_size: int = 32
-    lr: float = 2.5e-3
+    hidden_size: int = 160
+    epochs: int = 16
+    batch_size: int = 64
+    optimizer: str = "muon"
+    lr: float = 6e-3
     schedule: str = "linear"
-    dropout: float = 0.15
-    weight_decay: float = 1e-5
+    dropout: float = 0.25
+    word_dropout: float = 0.1
+    simplicity: float = 0.5
+    doubt: float = 18.0
+    weight_decay: float = 0.03
     fix_steps: int = 50
-    buffer_size: int = 2
+    buffer_size: int = 16
     beam_size: int = 5
+    ranking: str = "values"
     seed: int = 1
 
     def __post_init__(self) -> None:
@@ -55,14 +73,15 @@ class TrainSettings:
             raise ValueError(f"constants must be a list of numbers, not {self.constants!r}.")
         object.__setattr__(self, "constants", tuple(map(str, self.constants)))
         check_beam_size(self.beam_size)
-        for name, known in (("method", METHODS), ("schedule", SCHEDULES)):
+        for name, known in CHOICES.items():
             if getattr(self, name) not in known:
                 raise ValueError(f"{name} is {getattr(self, name)!r}; use {', '.join(known)}.")
         sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
-        for name in (*sizes, "min_count", "epochs", "lr", "fix_steps"):
+        for name in (*sizes, "min_count", "epochs", "lr", "fix_steps", "doubt"):
             if not 0 < getattr(self, name) < math.inf:
                 raise ValueError(f"{name} must be above 0, not {getattr(self, name)}.")
-        for name, limit in (("dropout", 0.99), ("weight_decay", 1)):
+        limits = {"dropout": 0.99, "word_dropout": 0.99, "weight_decay": 1, "simplicity": 100}
+        for name, limit in limits.items():
             if not 0 <= getattr(self, name) <= limit:
                 raise ValueError(f"{name} must be from 0 to {limit}, not {getattr(self, name)}.")
         if len(self.constants) > 100:  # The buffer holds a token in a byte.

@@ -4,34 +4,29 @@ import dataclasses
 import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
 
 from tabmath import equations
 from tabmath.formats import SOLVER_FILE
-from tabmath.lbf import batches, beams
+from tabmath.lbf import batches, beams, ranking
 from tabmath.lbf.decoding import Params
-from tabmath.lbf.examples import Example, Tree, Vocabulary
+from tabmath.lbf.examples import Example
 from tabmath.lbf.expressions import PAD
+from tabmath.lbf.ranking import Solution
 from tabmath.lbf.settings import check_beam_size
+from tabmath.lbf.vocabulary import Vocabulary
+from tabmath.networks.bert import BertConfig
 from tabmath.networks.gts import IMPOSSIBLE, Gts
 from tabmath.problems import Problem
 from tabmath.training import checkpoints
 
 _BATCH_SIZE = 64
 _SIZES = ("embedding_size", "hidden_size")
-
-
-class Solution(NamedTuple):
-    answer: str | None  # Unrounded: "31.44" or "2/5". None if the expression has no value.
-    expression: str
-    probability: float
-    value: Fraction | None
-    tree: Tree
+_STORED = ("constants", "name", "value_weights", "model_config")
 
 
 @dataclasses.dataclass
@@ -42,14 +37,20 @@ class Solver:
     constants: tuple[str, ...]
     name: str = "GTS"
     trained_on: frozenset[int] = frozenset()  # The questions' `fingerprints`.
+    value_weights: dict[str, float] | None = None  # Without them, trees keep the beam's order.
+    model_config: str | None = None  # The name of the pretrained encoder that it began with.
 
     @property
     def settings(self) -> dict[str, Any]:
         """Those of `TrainSettings` that the weights fix."""
-        return {"constants": self.constants} | {size: getattr(self.model, size) for size in _SIZES}
+        return {size: getattr(self.model, size) for size in _SIZES} | {
+            "constants": self.constants,
+            "features": self.vocabulary.features,
+            "model_config": self.model_config,
+        }
 
     def solve(self, problem: Problem | str, beam_size: int = 5) -> list[Solution]:
-        """The most probable expressions that have a value, best first."""
+        """The most probable answers, best first, each with its most probable expression."""
         return self.solve_many([problem], beam_size)[0]
 
     def solve_many(
@@ -57,7 +58,8 @@ class Solver:
     ) -> list[list[Solution]]:
         """Many times faster than `solve` in a loop."""
         found = self.search([self.read(problem) for problem in problems], beam_size)
-        return [[each for each in beam if each.value is not None] for beam in found]
+        valued = ([each for each in beam if each.value is not None] for beam in found)
+        return [ranking.merge(beam) if self.value_weights else beam for beam in valued]
 
     def read(self, problem: Problem | str) -> Example:
         problem = problem if isinstance(problem, Problem) else Problem(problem)
@@ -86,13 +88,21 @@ class Solver:
                         for tree, log_prob in zip(trees, log_probs, strict=True)
                         if log_prob > IMPOSSIBLE / 2
                     ]
-        return [solutions[index] for index in range(len(examples))]
+        return [self.rank(solutions[index]) for index in range(len(examples))]
 
-    def save(self, folder: str | Path) -> None:
+    def rank(self, beam: list[Solution]) -> list[Solution]:
+        return ranking.rank(beam, self.value_weights) if self.value_weights else beam
+
+    def save(self, folder: str | Path, half: bool = False) -> None:
+        """`half` rounds the weights to 16 bits."""
         folder = Path(folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
-        stored = {"name": self.name, "words": self.vocabulary.words, **self.settings}
-        tree = {"weights": self.params, "trained_on": np.array(sorted(self.trained_on), np.uint64)}
+        stored = {name: getattr(self, name) for name in _STORED}
+        model = dataclasses.asdict(self.model)
+        stored["model"] = {name: model[name] for name in model if name not in ("parent", "name")}
+        stored["vocabulary"] = dataclasses.asdict(self.vocabulary)
+        weights = jax.tree.map(lambda x: np.asarray(x, np.float16 if half else None), self.params)
+        tree = {"weights": weights, "trained_on": np.array(sorted(self.trained_on), np.uint64)}
         checkpoints.save(folder / SOLVER_FILE, tree, stored)
 
     @classmethod
@@ -101,13 +111,15 @@ class Solver:
         if not path.is_file():
             raise ValueError(f"{folder} is not a tree solver's folder: it has no {SOLVER_FILE}.")
         tree, stored = checkpoints.load(path)
+        model, vocabulary = stored.pop("model"), stored.pop("vocabulary")
+        pretrained = model["pretrained"] and BertConfig(**model["pretrained"])
         return cls(
-            Gts(len(stored["words"]), len(stored["constants"]), *(stored[size] for size in _SIZES)),
-            jax.device_put(tree["weights"]),
-            Vocabulary(stored["words"]),
-            tuple(stored["constants"]),
-            stored["name"],
-            frozenset(tree["trained_on"].tolist()),
+            Gts(**model | {"pretrained": pretrained}),
+            jax.device_put(jax.tree.map(lambda x: x.astype(np.float32), tree["weights"])),
+            Vocabulary(**vocabulary | {"words": tuple(vocabulary["words"])}),
+            tuple(stored.pop("constants")),
+            trained_on=frozenset(tree["trained_on"].tolist()),
+            **stored,
         )
 
 

@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from tabmath.equations import OPERATORS
+from tabmath.networks.bert import Bert, BertConfig
 from tabmath.networks.dropout import Dropout, drop
 from tabmath.networks.gru import Gru, sigmoid
 from tabmath.networks.linear import Linear
@@ -49,12 +50,16 @@ class Gts(nn.Module):
     embedding_size: int = 128
     hidden_size: int = 512
     layers: int = 2
+    pretrained: BertConfig | None = None  # In place of the GRU. Its id comes first at each place.
 
     def setup(self) -> None:
         size, normal = self.hidden_size, nn.initializers.normal
         self.embed = nn.Embed(self.words, self.embedding_size, embedding_init=normal(0.2))
-        self.forwards = [Gru(size) for _ in range(self.layers)]
-        self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
+        if self.pretrained:
+            self.bert, self.narrow = Bert(self.pretrained), Linear(size)
+        else:
+            self.forwards = [Gru(size) for _ in range(self.layers)]
+            self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
         self.fixed = self.param("fixed", normal(0.3), (len(OPERATORS) + self.constants, size))
         self.word_key, self.word_query = Linear(size), Linear(size, use_bias=False)
         self.token_key, self.token_query = Linear(size), Linear(size, use_bias=False)
@@ -75,20 +80,16 @@ class Gts(nn.Module):
     def encode(
         self, words: jax.Array, positions: jax.Array, dropout: Dropout | None = None
     ) -> Memory:
-        """`words` is [batch, words], padded with 0; `positions` is [batch, numbers], with -1."""
-        mask, rows = words > 0, jnp.arange(len(words))
-        inputs = self.embed(words.T)
-        for layer, grus in enumerate(zip(self.forwards, self.backwards, strict=True)):
-            inputs = drop(inputs, dropout, layer)
-            forward, backward = (gru(inputs, mask.T) for gru in grus)
-            inputs = jnp.concatenate([forward, backward], axis=-1)
-        states = (forward + backward).swapaxes(0, 1)
+        """`words` is [batch, words, ids], padded with 0; `positions`, [batch, numbers], with -1."""
+        mask, rows = words[..., 0] > 0, jnp.arange(len(words))
+        read = self._read_pretrained if self.pretrained else self._read_recurrent
+        root, states = read(words, mask, dropout)
         numbers = drop(states[rows[:, None], positions], dropout, self.layers)
         fixed = jnp.broadcast_to(self.fixed, (len(words), *self.fixed.shape))
         embeddings = jnp.concatenate([fixed, numbers], axis=1)
         present = jnp.pad(positions >= 0, ((0, 0), (len(self.fixed), 0)), constant_values=True)
         return Memory(
-            root=forward[mask.sum(1) - 1, rows] + backward[0],
+            root=root,
             states=states,
             word_keys=self.word_key(states),
             word_bias=jnp.where(mask, 0, IMPOSSIBLE),
@@ -96,6 +97,28 @@ class Gts(nn.Module):
             token_keys=self.token_key(embeddings),
             token_bias=jnp.where(present, 0, IMPOSSIBLE),
         )
+
+    def _embed(self, ids: jax.Array) -> jax.Array:
+        return (self.embed(ids) * (ids > 0)[..., None]).sum(-2)
+
+    def _read_recurrent(
+        self, words: jax.Array, mask: jax.Array, dropout: Dropout | None
+    ) -> tuple[jax.Array, jax.Array]:
+        inputs = self._embed(words.swapaxes(0, 1))
+        for layer, grus in enumerate(zip(self.forwards, self.backwards, strict=True)):
+            inputs = drop(inputs, dropout, layer)
+            forward, backward = (gru(inputs, mask.T) for gru in grus)
+            inputs = jnp.concatenate([forward, backward], axis=-1)
+        root = forward[mask.sum(1) - 1, jnp.arange(len(words))] + backward[0]
+        return root, (forward + backward).swapaxes(0, 1)
+
+    def _read_pretrained(
+        self, words: jax.Array, mask: jax.Array, dropout: Dropout | None
+    ) -> tuple[jax.Array, jax.Array]:
+        read = self.bert(jnp.maximum(words[..., 0] - 1, 0), jnp.arange(words.shape[1]), mask)
+        both = jnp.concatenate([read, self._embed(words[..., 1:])], axis=-1)
+        states = self.narrow(drop(both, dropout, 0))
+        return states[:, 0], states
 
     def attend(self, memory: Memory, goal: jax.Array) -> tuple[jax.Array, jax.Array]:
         """A node, which is its goal and context side by side, and its attention over the words."""

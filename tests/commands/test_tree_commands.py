@@ -10,7 +10,7 @@ from command_line import error_of
 from tabmath import Problem
 from tabmath.commands import cli, train_lbf
 
-SMALL = [f"--{name}={value}" for name, value in word_problems.SMALL.items()]
+SMALL = [f"--{name}={value}" for name, value in (word_problems.SMALL | word_problems.PAPER).items()]
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts
 
 MODEL = Gts(words=9, constants=1, embedding_size=4, hidden_size=6)
-WORDS = np.array([[3, 2, 4, 2, 5], [2, 6, 7, 0, 0]])
+WORDS = np.array([[3, 2, 4, 2, 5], [2, 6, 7, 0, 0]])[..., None]
 POSITIONS = np.array([[1, 3], [0, -1]])
 
 
@@ -40,7 +40,7 @@ def forced(params, rows, trees, dropout=None):
 def recursive(weights, memory, row, tree):
     """ln p of a tree by the paper's formulas, in plain recursion and float64."""
     tokens, states, embeddings = iter(tree), memory.states[row], memory.embeddings[row]
-    states = states[WORDS[row] > 0]
+    states = states[WORDS[row, :, 0] > 0]
     embeddings = embeddings[: FIRST_OPERAND + 1 + (POSITIONS[row] >= 0).sum()]
 
     def dense(layer, x):

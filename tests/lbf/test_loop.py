@@ -40,7 +40,7 @@ def test_a_resumed_run_ends_the_same(tmp_path, monkeypatch, last_step):
     lbf.train(TRAIN, TUNING, settings, tmp_path / "whole")
 
     def failing_step(state, batch, key):
-        if state.optimizer.count == last_step:
+        if state.step == last_step:
             raise KeyboardInterrupt
         return real_step(state, batch, key)
 

@@ -4,6 +4,7 @@ import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 import word_problems
 
@@ -20,7 +21,7 @@ def prepare(method, problems=PROBLEMS, steps=40, **changes):
     examples = [lbf.Example.read(problem, settings.constants) for problem in problems]
     vocabulary = lbf.Vocabulary.count(examples, 1)
     groups = batches.group(examples, vocabulary, lbf.METHODS[method].uses_gold)
-    state = lbf.init(jax.random.key(0), settings, len(vocabulary.words), len(examples), steps)
+    state = lbf.init(jax.random.key(0), settings, 2048, 2048, steps)  # The loop's shapes.
     return state, batches.shuffled(groups, 16, np.random.default_rng(0)), examples
 
 
@@ -31,8 +32,12 @@ def run(state, epoch, epochs):
     return state
 
 
+def momentum(state):
+    return optax.tree.get(state.optimizer.inner_states["ours"], "mu")
+
+
 def buffered(state):
-    return [[tuple(t) for t in trees if t[0] != PAD] for trees in state.buffer.trees.tolist()]
+    return [[tuple(t) for t in trees if t[0] != PAD] for trees in state.buffer.trees[:60].tolist()]
 
 
 @pytest.mark.parametrize("method", ANSWER_ONLY)
@@ -74,7 +79,7 @@ def test_a_full_buffer_loses_its_least_probable_tree():
 def test_the_step_descends_the_summed_loss_of_the_buffer():
     state, epoch, _ = prepare("lbf_fully", dropout=0, weight_decay=0)
     state, batch = run(state, epoch, 3), epoch[0]
-    params, moment = jax.tree.map(np.array, (state.params, state.optimizer.mu))
+    params, moment = jax.tree.map(np.array, (state.params, momentum(state)))
     state, metrics = lbf.train_step(state, batch, jax.random.key(0))
     trees = buffer.read(state.buffer, batch.problems, batch.gold.shape[1]).trees.astype(int)
 
@@ -87,7 +92,7 @@ def test_the_step_descends_the_summed_loss_of_the_buffer():
     assert float(metrics["loss"] * metrics["problems"]) == pytest.approx(float(total), rel=1e-4)
     tokens = (trees != PAD).sum()
     expected = jax.tree.map(lambda old, new: 0.9 * old + 0.1 * new / tokens, moment, gradient)
-    chex.assert_trees_all_close(state.optimizer.mu, expected, atol=1e-5)
+    chex.assert_trees_all_close(momentum(state), expected, atol=1e-5)
 
 
 def test_the_step_lowers_for_accelerators_under_scan_and_vmap():

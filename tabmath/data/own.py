@@ -1,0 +1,79 @@
+"""A user's own problems, in a CSV, JSON Lines or JSON file."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from tabmath.data import files
+from tabmath.problems import Problem
+
+_REQUIRED = ("question", "answer")
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))%?")
+_EITHER_COMMA = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}%?")
+
+
+def read(path: str | Path) -> list[Problem]:
+    """Each needs a question and an answer. Without an `id`, problems are numbered from 1."""
+    path = Path(path).expanduser()
+    readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _json_lines, ".json": _json}
+    if path.suffix.lower() not in readers:
+        raise ValueError(f"The name of {path} must end in one of {', '.join(readers)}.")
+    records = readers[path.suffix.lower()](path)
+    problems: dict[str, Problem] = {}
+    for number, (place, record) in enumerate(records.items(), 1):
+        try:
+            problem = _to_problem(record, number)
+            if problems.setdefault(str(problem.pid), problem) is not problem:
+                raise ValueError(f"An earlier problem has the id {problem.pid} too.")
+        except ValueError as error:
+            raise ValueError(f"{path}, {place}: {error}") from error
+    if not problems:
+        raise ValueError(f"{path} holds no problems.")
+    return list(problems.values())
+
+
+def _to_problem(record: Any, number: int) -> Problem:
+    if not isinstance(record, dict):
+        raise ValueError("It must be an object with a question and an answer.")
+    fields = {key.strip().lower(): cell for key, cell in record.items() if cell not in (None, "")}
+    if missing := [name for name in _REQUIRED if name not in fields]:
+        raise ValueError(f"It has no {missing[0]}.")
+    return Problem.from_record(fields | {"pid": str(fields.get("id", number))})
+
+
+def _csv(path: Path) -> dict[str, Any]:
+    rows = {f"line {line}": row for line, row in files.read_csv(path, _REQUIRED).items()}
+    # Spreadsheets in much of the world save 3.5 as 3,5.
+    if with_comma := [row for row in rows.values() if _DECIMAL_COMMA.fullmatch(row["answer"])]:
+        for place, row in rows.items():
+            if _EITHER_COMMA.fullmatch(row["answer"]):
+                raise ValueError(
+                    f"{path}, {place}: the answer {row['answer']} could be a decimal or thousands, "
+                    f"since another is {with_comma[0]['answer']}. Write decimals with a point."
+                )
+    for row in with_comma:
+        row["answer"] = row["answer"].replace(",", ".")
+    return rows
+
+
+def _json_lines(path: Path) -> dict[str, Any]:
+    lines = enumerate(path.read_bytes().splitlines(), 1)
+    return {f"line {n}": _parse(line, f"{path}, line {n}") for n, line in lines if line.strip()}
+
+
+def _json(path: Path) -> dict[str, Any]:
+    """A list of problems, or an object that maps ids to them."""
+    match _parse(path.read_bytes(), str(path)):
+        case list(records):
+            return {f"problem {number}": record for number, record in enumerate(records, 1)}
+        case dict(records) if all(isinstance(record, dict) for record in records.values()):
+            return {f"problem {pid}": record | {"id": pid} for pid, record in records.items()}
+    raise ValueError(f"{path} must hold a list of problems, or an object that maps ids to them.")
+
+
+def _parse(text: bytes, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise ValueError(f"{place} is not valid JSON: {error}") from error

@@ -1,0 +1,79 @@
+"""Ordering a beam by its values, not its trees.
+
+Trees with one value add up their probabilities. And whoever sets problems picks numbers that come
+out well, so each kind of value has a weight, fitted on the tuning problems.
+"""
+
+import collections
+import math
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from tabmath import equations
+from tabmath.lbf.examples import Tree
+
+KINDS = ("negative", "whole", "two decimals", "simple fraction", "other")
+_SHRINKAGE = 2.0  # Towards no preference, which a few tuning problems cannot outweigh.
+
+
+class Solution(NamedTuple):
+    answer: str | None  # Unrounded: "31.44" or "2/5". None if the expression has no value.
+    expression: str
+    probability: float
+    value: Fraction | None
+    tree: Tree
+
+
+def kind(value: Fraction) -> str:
+    below = value.denominator
+    return KINDS[(value < 0, below == 1, 100 % below == 0, below <= 30, True).index(True)]
+
+
+def rank(beam: Sequence[Solution], weights: Mapping[str, float]) -> list[Solution]:
+    """The best value's trees first. The beam's probability is shared out anew by the weights."""
+    valued = [each.probability for each in beam if each.value is not None]
+    odds = [
+        0 if each.value is None else each.probability * math.exp(weights[kind(each.value)])
+        for each in beam
+    ]
+    scale = sum(valued) / (sum(odds) or 1)
+    shared = [each._replace(probability=scale * p) for each, p in zip(beam, odds, strict=True)]
+    totals = _totals(shared)
+    return sorted(shared, key=lambda each: (-totals[each.value], -each.probability))
+
+
+def merge(beam: Sequence[Solution]) -> list[Solution]:
+    """The first solution of each value, with the probability of them all."""
+    totals = _totals(beam)
+    return [
+        each._replace(probability=totals.pop(each.value)) for each in beam if each.value in totals
+    ]
+
+
+def _totals(beam: Sequence[Solution]) -> dict[Fraction | None, float]:
+    totals: dict[Fraction | None, float] = collections.defaultdict(float)
+    for each in beam:
+        totals[each.value] += each.probability
+    return totals
+
+
+def fit(
+    beams: Sequence[Sequence[Solution]], answers: Sequence[Fraction | None]
+) -> dict[str, float]:
+    """The weights under which the right values are most probable."""
+    masses, wanted = [], np.zeros(len(KINDS))
+    for beam, answer in zip(beams, answers, strict=True):
+        valued = [(each.value, each.probability) for each in beam if each.value is not None]
+        if right := [value for value, p in valued if p and equations.reaches(value, answer)]:
+            masses.append([sum(p for value, p in valued if kind(value) == k) for k in KINDS])
+            wanted[KINDS.index(kind(right[0]))] += 1
+    weights = np.zeros(len(KINDS))
+    for _ in range(200):  # Newton's method, on a bound of the curvature's diagonal.
+        shares = np.reshape(masses, (-1, len(KINDS))) * np.exp(weights)
+        shares /= shares.sum(1, keepdims=True)
+        slope = wanted - shares.sum(0) - _SHRINKAGE * weights
+        weights += np.clip(slope / (2 * (shares * (1 - shares)).sum(0) + _SHRINKAGE), -0.5, 0.5)
+    return dict(zip(KINDS, weights.round(3).tolist(), strict=True))

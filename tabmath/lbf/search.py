@@ -1,0 +1,131 @@
+"""The simplest trees that reach a problem's answer, found with no model."""
+
+import contextlib
+import functools
+import itertools
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from tabmath import caches, equations
+from tabmath.lbf import canonical, catalogue, simplicity
+from tabmath.lbf.examples import Example, Tree
+from tabmath.lbf.expressions import FIRST_OPERAND
+
+MAX_LEAVES = 6
+_LEAF_COST = 2  # A leaf more makes many times as many trees, and so chance matches.
+_MARGIN = 6  # How much dearer than the simplest tree another may be.
+# These three bound the work for any problem.
+_MAX_CHOICES = 400_000  # Of leaves, to be priced.
+_MAX_TRIED = 300  # Of those choices, and of matches within each.
+_MAX_VALUES = 1_000_000
+_REVISION = 4  # In the cache's keys. Raise it with any change to what is found.
+
+
+def simplest_trees(example: Example, limit: int = 16) -> list[Tree]:
+    """Up to `limit` trees, simplest first, each a different function in its canonical form.
+
+    >>> from tabmath import Problem
+    >>> example = Example.read(Problem("240 pages, 35% read. How many are left?", "156"), ["1"])
+    >>> [example.text(tree) for tree in simplest_trees(example)]
+    ['240 * (1 - 35%)']
+    """
+    if example.answer is None:
+        return []
+    operands = [float(operand.value) for operand in example.operands]
+    others = catalogue.random_values(len(operands)).tolist()
+    others = [1.0 if value == 1 else other for value, other in zip(operands, others, strict=True)]
+    trees: dict[str, Tree] = {}  # By the function's value at the other numbers.
+    costs: dict[str, float] = {}
+    ceiling, work = math.inf, 0
+    for cost, uses in _cheapest_uses(example):
+        with_leaves = cost + _LEAF_COST * sum(uses)
+        if with_leaves > ceiling or work > _MAX_VALUES:
+            break
+        functions, tokens = _functions(uses, operands)
+        work += functions.nodes.shape[1]
+        for match in _matches(example, functions, tokens, operands):
+            function = f"{abs(_value(match, others)):.9e}"
+            # A longer tree may say it more plainly: 1 / (1 / a + 1 / b) for a / (a / b + 1).
+            if costs.get(function, math.inf) <= cost:
+                continue
+            tree = canonical.form(match, operands, negative=example.answer < 0)
+            if tree and example.is_reached_by(tree):
+                trees[function], costs[function] = tree, cost
+                ceiling = min(ceiling, with_leaves + _MARGIN)
+                if len(trees) == limit:
+                    return list(trees.values())
+    return list(trees.values())
+
+
+def search_all(
+    examples: Sequence[Example], limit: int = 16, cache_dir: str | Path | None = None
+) -> list[list[Tree]]:
+    """`simplest_trees` for each, with the results kept on disk."""
+    path = caches.cache_folder(cache_dir) / "trees.sqlite"
+    found, new = [], {}
+    with contextlib.closing(caches.Cache(path)) as cache:
+        try:
+            for example in tqdm(examples, desc="Searching", unit="problem", delay=2):
+                numbers = [str(operand.value) for operand in example.operands]
+                key = caches.digest(
+                    [_REVISION, limit, numbers, str(example.answer), simplicity.prices(example)]
+                )
+                if not (stored := cache.get(key)):
+                    stored = new[key] = json.dumps(simplest_trees(example, limit)).encode()
+                found.append([tuple(tree) for tree in json.loads(stored)])
+        finally:
+            cache.add(new)
+    return found
+
+
+def _cheapest_uses(example: Example) -> Iterator[tuple[float, list[int]]]:
+    """Choices of how often to use each operand, with their costs apart from their length."""
+    uses = _all_uses(len(example.operands))
+    prices = np.array(simplicity.prices(example), np.float32)
+    costs = simplicity.cost(uses, prices)
+    for index in np.argsort(costs + _LEAF_COST * uses.sum(1), kind="stable")[:_MAX_TRIED]:
+        yield costs[index], uses[index].tolist()
+
+
+@functools.cache
+def _all_uses(operands: int) -> np.ndarray:
+    sizes = (n for n in range(1, MAX_LEAVES + 1) if math.comb(operands + n, n) <= _MAX_CHOICES)
+    choices = (itertools.combinations_with_replacement(range(operands), size) for size in sizes)
+    each_once = np.eye(operands, dtype=np.int8)
+    return np.vstack([each_once[np.array(list(each))].sum(1, dtype=np.int8) for each in choices])
+
+
+def _functions(uses: list[int], operands: list[float]) -> tuple[catalogue.Catalogue, list[int]]:
+    """The catalogue of these leaves, and the operand for each of its symbols."""
+    used = sorted((i for i, count in enumerate(uses) if count), key=lambda i: -uses[i])
+    ones, others = [i for i in used if operands[i] == 1], [i for i in used if operands[i] != 1]
+    counts = (sum(uses[i] for i in ones), *(uses[i] for i in others))
+    return catalogue.of(counts), [(ones or used)[0], *others]
+
+
+def _matches(
+    example: Example, functions: catalogue.Catalogue, symbols: list[int], operands: list[float]
+) -> Iterator[Tree]:
+    assert example.answer is not None
+    answer = abs(float(example.answer))
+    # Only a long decimal can have been rounded. Elsewhere the tolerance would let in chance.
+    rounded = "." in str(example.problem.answer) and 1000 % example.answer.denominator
+    slack = 1e-11 * answer + (float(equations.TOLERANCE) if rounded else 1e-12)
+    sizes = np.abs(functions.values([operands[index] for index in symbols]))
+    near = np.flatnonzero((sizes >= answer - slack) & (sizes <= answer + slack))[:_MAX_TRIED]
+    return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)
+
+
+def _value(tree: Tree, operands: Sequence[float]) -> float:
+    stack: list[float] = []
+    for token in reversed(tree):
+        if token < FIRST_OPERAND:
+            stack.append(catalogue.FUNCTIONS[token](stack.pop(), stack.pop()))
+        else:
+            stack.append(operands[token - FIRST_OPERAND])
+    return stack[0]

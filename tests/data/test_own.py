@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from tabmath import Problem, equations, lbf
+from tabmath.data import everyday, own
+
+CLEAN = [Problem("Add 1, 2 and 0.5.", "3.5", pid="1"), Problem("有3个，\n又来4个", "7", pid="2")]
+RECORDS = [
+    {"Question": CLEAN[0].question, "answer": 3.5},
+    {"question": CLEAN[1].question, "answer": 7},
+]
+ROWS = '"Add 1, 2 and 0.5."{0}3.5\n"有3个，\n又来4个"{0}7\n'
+
+
+def read(tmp_path, name, contents):
+    (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return own.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "contents"),
+    [
+        ("a.csv", "question,answer\n" + ROWS.format(",")),
+        ("a.CSV", "\ufeffMy problems\n\n Question ;ANSWER\n;\n" + ROWS.format(";") + "\n"),
+        ("a.csv", "question;answer\n" + ROWS.format(";").replace("3.5", "3,5")),
+        ("a.tsv", "question\tanswer\n" + ROWS.format("\t")),
+        ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
+        ("a.json", json.dumps(RECORDS)),
+        ("a.json", json.dumps(dict(enumerate(RECORDS, 1)))),
+    ],
+)
+def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
+    assert read(tmp_path, name, contents) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "cause"),
+    [
+        ("a.xlsx", "", "must end in"),
+        ("a.csv", "question,answer\n", "no problems"),
+        ("a.csv", "text,answer\n1,1\n", "no header"),
+        ("a.csv", "question,answer,answer\n1,1,2\n", "more than one column named answer"),
+        ("a.csv", "question,answer\nAdd 1,2 and 3,6\n", "line 2: it has more cells"),
+        ("a.csv", "question,answer\n\nAdd 1 and 2,\n", "line 3: nothing is in the column answer"),
+        ("a.csv", "question;answer\n1;0,5\n2;1,250\n", "line 3: the answer 1,250 could be"),
+        ("a.csv", "id,question,answer\n7,1,1\n7,2,2\n", "line 3: An earlier problem has the id"),
+        ("a.csv", "question,answer\n三个,3\n".encode("gbk"), "UTF-8"),
+        ("a.jsonl", '{"question": "1", "answer": 0}\n{', "line 2 is not valid JSON"),
+        ("a.jsonl", '{"question": "1"}', "line 1: It has no answer"),
+        ("a.jsonl", "[1]", "line 1: It must be an object"),
+        ("a.json", '{"question": "1", "answer": 1}', "a list of problems"),
+    ],
+)
+def test_refusals(tmp_path, name, contents, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(tmp_path, name, contents)
+
+
+def test_synthetic_problems_read_as_their_equations_say():
+    for problem in everyday.generate(800):
+        example = lbf.Example.read(problem, ("1", "100"))
+        assert equations.value(example.expression(example.gold_tree)) == example.answer > 0
