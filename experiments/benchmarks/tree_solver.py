@@ -25,7 +25,10 @@ PEER = flags.DEFINE_string(
     "prints a JSON object with a rate and a check for each of training, fixing and beams.",
 )
 PEER_TRAIN, FIXES, PEER_TEST = 256, 640, 40  # The released code is too slow for more.
-PAPER = lbf.TrainSettings(hidden_size=512, dropout=0.5, lr=1e-3, schedule="halving", buffer_size=64)
+PAPER = lbf.TrainSettings(
+    **{"method": "lbf", "hidden_size": 512, "buffer_size": 64, "dropout": 0.5, "word_dropout": 0},
+    **{"optimizer": "adam", "lr": 1e-3, "schedule": "halving", "weight_decay": 1e-5},
+)
 UNITS = {
     "training": ("problems/s", "buffered trees a problem"),
     "fixing": ("trees/s", "of them fixed"),
@@ -60,9 +63,8 @@ def trees_to_fix(examples, vocabulary):
         memory = model.bind(params).encode(batch.words, batch.positions)
         sizes = 2 * (batch.needed + batch.problems % 3) - 1
         bias = np.zeros((*batch.gold.shape, memory.token_bias.shape[1]))
-        return *decoding.decode(model, params, memory, jax.numpy.array(bias), sizes, sizes)[
-            :2
-        ], *batch[4:6]
+        decoded = decoding.decode(model, params, memory, jax.numpy.array(bias), sizes, sizes)
+        return decoded.trees, decoded.log_probs, batch.operands, batch.answers
 
     return jax.device_get([write(whole) for whole in batches.group(examples, vocabulary)])
 
@@ -122,7 +124,7 @@ def main(_):
         data.load("math23k", s, DATA_ROOT.value) for s in ("fold1_train", "fold1_test")
     )
     examples = [lbf.Example.read(problem, PAPER.constants) for problem in problems]
-    vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count)
+    vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count, features=False)
     groups = trees_to_fix(examples[:FIXES], vocabulary)
     training = train(examples[: PROBLEMS.value], vocabulary)
     solver = short_tree_solver(examples, vocabulary)

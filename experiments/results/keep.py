@@ -1,18 +1,27 @@
-"""Copies a run's flags and verdicts here, without the data set's text: keep.py RUN_FOLDER NAME."""
+"""Copies a run's flags and verdicts here, without the data set's text: keep.py RUN_FOLDER NAME.
+
+A third argument also ships the run's solver, in 16 bits, under that name in ../checkpoints.
+"""
 
 import json
 import re
 import sys
 from pathlib import Path
 
+from tabmath import lbf
+
 LOCAL_FLAGS = ("--cache_dir", "--ckpt_root", "--data_root", "--label")
 
 if __name__ == "__main__":
     run, kept = Path(sys.argv[1]), Path(__file__).parent / sys.argv[2]
-    kept.mkdir(exist_ok=True)
+    kept.mkdir(parents=True, exist_ok=True)
     lines = (run / "flags.cfg").read_text().splitlines(keepends=True)
     flags = "".join(line for line in lines if not line.startswith(LOCAL_FLAGS))
     (kept / "flags.cfg").write_text(re.sub(r"--ckpt=.*/", "--ckpt=runs/", flags))
+    for name in sys.argv[3:]:
+        shipped = Path(__file__).parents[1] / "checkpoints" / name
+        lbf.Solver.load(run).save(shipped, half=True)
+        (shipped / "flags.cfg").write_bytes((kept / "flags.cfg").read_bytes())
     for path in run.glob("metrics.jsonl"):
         (kept / path.name).write_bytes(path.read_bytes())
     for path in run.glob("results*.json"):

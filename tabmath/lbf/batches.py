@@ -54,7 +54,8 @@ def group(
 ) -> list[Batch]:
     """All of the examples, in one large batch for each shape that they need.
 
-    Given the `epochs` of a run, a shape that would not repay its compiling joins the next.
+    Given the `epochs` of a run, a shape that would not repay its compiling joins the next, unless
+    that is the largest, whose trees are slow to fix.
     """
     encoded = [vocabulary.encode(example.reading) for example in examples]
     golds = [example.gold_tree or () if with_gold else () for example in examples]
@@ -63,7 +64,7 @@ def group(
         sizes = len(encoded[index].ids), len(example.reading.slots), len(golds[index])
         fits = (b for b in BUCKETS if all(map(operator.le, sizes, (*b, b.tree_size))))
         members[next(fits)].append(index)
-    for small, large in itertools.pairwise(sorted(members)):
+    for small, large in itertools.pairwise(sorted(members.keys() - {BUCKETS[-1]})):
         if epochs and epochs * len(members[small]) * (large.words - small.words) < _COMPILING:
             members[large] = sorted(members[large] + members.pop(small))
 

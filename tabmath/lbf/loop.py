@@ -222,5 +222,6 @@ class _Trainer:
         if stored["run"] != self.run:
             raise ValueError(f"{path} is from a run with other settings or problems.")
         self.best_params, _ = tree.pop("best"), tree.pop("places")
-        self.state = self.state.replace(**jax.tree.map(jax.numpy.array, tree))
         self.progress = _Progress(**stored["progress"])
+        tree["step"] = np.int32(self.progress.step)
+        self.state = self.state.replace(**jax.tree.map(jax.numpy.array, tree))

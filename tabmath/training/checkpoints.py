@@ -45,8 +45,14 @@ def load(path: Path, like: Any = None) -> tuple[Any, dict[str, Any]]:
     try:
         with safetensors.safe_open(path, "numpy") as file:
             metadata = json.loads((file.metadata() or {})["tabmath"])
-            tree = traverse_util.unflatten_dict(file.get_tensors(), sep="/")
+            flat = file.get_tensors()
     except (safetensors.SafetensorError, KeyError) as error:
         raise ValueError(f"{path} is damaged, or is not a tabmath checkpoint: {error}") from error
     formats.check_version(metadata.pop("format"), path)
-    return tree if like is None else serialization.from_state_dict(like, tree), metadata
+    if like is None:
+        return traverse_util.unflatten_dict(flat, sep="/"), metadata
+    # The parts that hold no array, as in many an optimizer's state, are not in the file.
+    parts = traverse_util.flatten_dict(serialization.to_state_dict(like), True, sep="/")
+    empty = {name: part for name, part in parts.items() if part is traverse_util.empty_node}
+    tree = traverse_util.unflatten_dict(flat | empty, sep="/")
+    return serialization.from_state_dict(like, tree), metadata
