@@ -117,8 +117,8 @@ def value(expression: Expression) -> Fraction | None:
     return fold(expression, lambda number: number, apply)
 
 
-def reaches(result: Fraction | None, answer: Fraction | None) -> bool:
-    return result is not None and answer is not None and abs(result - answer) <= TOLERANCE
+def reaches(result: Fraction | None, answer: Fraction | None, within: Fraction = TOLERANCE) -> bool:
+    return result is not None and answer is not None and abs(result - answer) <= within
 
 
 def same_function(first: Expression, second: Expression, variables: Collection[Fraction]) -> bool:

@@ -27,7 +27,8 @@ def seeded(buffer: Buffer, found: Sequence[Sequence[Sequence[int]]]) -> Buffer:
     """A buffer of the same shape, with the first trees that were found for each problem."""
     trees = np.full(buffer.trees.shape, PAD, buffer.trees.dtype)
     for problem, theirs in enumerate(found):
-        for slot, tree in enumerate(theirs[: trees.shape[1]]):
+        # Last first, since among unscored trees `add` replaces the one in the first slot.
+        for slot, tree in enumerate(reversed(theirs[: trees.shape[1]])):
             trees[problem, slot, : len(tree)] = tree
     scores = np.where(trees[..., 0] == PAD, -np.inf, UNSCORED)
     return Buffer(jnp.asarray(trees), jnp.asarray(scores, jnp.float32))

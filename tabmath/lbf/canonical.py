@@ -15,31 +15,39 @@ _INVERSE = {ADD: SUBTRACT, MULTIPLY: DIVIDE}
 
 
 class _Chain(NamedTuple):
-    """A sum or a product of subtrees. A leaf is a chain of one."""
+    """A sum or a product of parts, or else a leaf."""
 
-    joiner: int
-    direct: tuple[Tree, ...]
-    inverse: tuple[Tree, ...]
+    token: int
     value: float
+    direct: tuple["_Chain", ...] = ()
+    inverse: tuple["_Chain", ...] = ()
     sign: int = 1  # By which to multiply it, to get the subtree that it stands for.
 
     def tree(self) -> Tree:
-        def join(trees: tuple[Tree, ...]) -> Tree:
-            ordered = sorted(trees, key=lambda tree: (max(tree), tree))
-            return functools.reduce(lambda left, right: (self.joiner, *left, *right), ordered)
+        def join(parts: tuple[_Chain, ...]) -> Tree:
+            trees = sorted((part.tree() for part in parts), key=lambda tree: (max(tree), tree))
+            return functools.reduce(lambda left, right: (self.token, *left, *right), trees)
 
-        if not self.inverse:
-            return join(self.direct)
-        return (_INVERSE[self.joiner], *join(self.direct), *join(self.inverse))
+        if self.inverse:
+            return (_INVERSE[self.token], *join(self.direct), *join(self.inverse))
+        return join(self.direct) if self.direct else (self.token,)
 
-    def turned(self) -> "_Chain":
-        return _Chain(ADD, self.inverse, self.direct, -self.value, -self.sign)
+    def negated(self) -> "_Chain":
+        """By turning the first difference that can do it. With none, it stays as it is."""
+        if self.token == ADD and self.inverse:
+            return _Chain(ADD, -self.value, self.inverse, self.direct, -self.sign)
+        factors = [*self.direct, *self.inverse] if self.token == MULTIPLY else []
+        for place, factor in enumerate(factors):
+            if factor.inverse:
+                factors[place], count = factor.negated(), len(self.direct)
+                return _Chain(MULTIPLY, -self.value, (*factors[:count],), (*factors[count:],))
+        return self
 
 
 def form(tree: Tree, operands: Sequence[float], negative: bool = False) -> Tree | None:
-    """Of a tree over + - * / or of its negation. None if a part of it comes to zero.
+    """Of a tree over + - * /, with the sign that `negative` asks for where a difference allows.
 
-    `negative` turns the outermost difference the other way.
+    None if it divides by zero, or multiplies by a difference that comes to zero.
 
     >>> form((SUBTRACT, 5, SUBTRACT, 7, 6), [1.0, 2.0, 9.0])  # a - (c - b) becomes c - (a + b).
     (1, 7, 0, 5, 6)
@@ -47,33 +55,31 @@ def form(tree: Tree, operands: Sequence[float], negative: bool = False) -> Tree 
     stack: list[_Chain] = []
     for token in reversed(tree):
         if token >= FIRST_OPERAND:
-            stack.append(_Chain(MULTIPLY, ((token,),), (), operands[token - FIRST_OPERAND]))
+            stack.append(_Chain(token, operands[token - FIRST_OPERAND]))
             continue
         left, right = stack.pop(), stack.pop()
-        if any(abs(side.value) < 1e-12 and len(side.tree()) > 1 for side in (left, right)):
-            return None
-        if token == DIVIDE and not right.value:
+        cancels = any(side.token == ADD and abs(side.value) < 1e-12 for side in (left, right))
+        if (token in (MULTIPLY, DIVIDE) and cancels) or (token == DIVIDE and not right.value):
             return None
         stack.append(_combine(token, left, right))
     (root,) = stack
-    return (root.turned() if negative and root.joiner == ADD and root.inverse else root).tree()
+    return (root if (root.value < 0) == negative else root.negated()).tree()
 
 
 def _combine(operator: int, left: _Chain, right: _Chain) -> _Chain:
-    joiner = ADD if operator in (ADD, SUBTRACT) else MULTIPLY
+    token = ADD if operator in (ADD, SUBTRACT) else MULTIPLY
 
-    def sides(chain: _Chain, swapped: bool) -> tuple[tuple[Tree, ...], ...]:
-        both = (chain.direct, chain.inverse) if chain.joiner == joiner else ((chain.tree(),), ())
+    def sides(chain: _Chain, swapped: bool) -> tuple[tuple[_Chain, ...], ...]:
+        both = (chain.direct, chain.inverse) if chain.token == token else ((chain,), ())
         return both[::-1] if swapped else both
 
-    if joiner == MULTIPLY:
-        first, second = sides(left, False), sides(right, operator == DIVIDE)
+    if token == MULTIPLY:
+        ours, theirs = sides(left, False), sides(right, operator == DIVIDE)
         value = left.value / right.value if operator == DIVIDE else left.value * right.value
-        return _Chain(
-            joiner, first[0] + second[0], first[1] + second[1], value, left.sign * right.sign
-        )
+        sign = left.sign * right.sign
+        return _Chain(token, value, ours[0] + theirs[0], ours[1] + theirs[1], sign)
     right_sign = -right.sign if operator == SUBTRACT else right.sign
-    first, second = sides(left, left.sign < 0), sides(right, right_sign < 0)
+    ours, theirs = sides(left, left.sign < 0), sides(right, right_sign < 0)
     value = left.sign * left.value + right_sign * right.value
-    total = _Chain(joiner, first[0] + second[0], first[1] + second[1], value)
-    return total.turned() if not total.direct or (total.inverse and value < 0) else total
+    total = _Chain(token, value, ours[0] + theirs[0], ours[1] + theirs[1])
+    return total.negated() if not total.direct or value < 0 else total

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from tabmath import equations, numerals
 from tabmath.equations import OPERATORS, Expression
 from tabmath.lbf import quantities, reading
 from tabmath.lbf.expressions import FIRST_OPERAND, PAD
-from tabmath.problems import Problem
+from tabmath.problems import ROUNDED, Problem
 
 
 def largest_explored(numbers: int) -> int:
@@ -52,6 +53,22 @@ class Example:
         return value if value is not None and abs(value) <= equations.LARGEST else None
 
     @functools.cached_property
+    def places(self) -> int:
+        """How many decimals the answer is written with."""
+        decimals = re.search(r"\.(\d+)", self.problem.answer or "")
+        return len(decimals[1]) + 2 * ("%" in decimals.string) if decimals else 0
+
+    @property
+    def tolerance(self) -> Fraction:
+        """How near the answer a right value lies."""
+        if self.problem.ans_type == ROUNDED and self.places > 1:
+            return max(Fraction(1, 2 * 10**self.places), equations.TOLERANCE)
+        return equations.TOLERANCE
+
+    def is_answer(self, value: Fraction | None) -> bool:
+        return equations.reaches(value, self.answer, self.tolerance)
+
+    @functools.cached_property
     def _parsed(self) -> Expression | None:
         try:
             return equations.parse(self.problem.equation or "")
@@ -62,7 +79,7 @@ class Example:
     def gold(self) -> Expression | None:
         """The gold equation, if there is one and it reaches the answer."""
         value = equations.value(self._parsed) if self._parsed else None
-        return self._parsed if equations.reaches(value, self.answer) else None
+        return self._parsed if self.is_answer(value) else None
 
     @functools.cached_property
     def gold_tree(self) -> Tree | None:
@@ -96,7 +113,7 @@ class Example:
         return equations.to_text(self.items(tree), lambda operand: operand.text)
 
     def is_reached_by(self, tree: Iterable[int]) -> bool:
-        return equations.reaches(equations.value(self.expression(tree)), self.answer)
+        return self.is_answer(equations.value(self.expression(tree)))
 
     def mark(self, tree: Sequence[int]) -> str:
         """right; wrong; or spurious, if the value is right and the function is not the gold one."""

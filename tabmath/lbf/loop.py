@@ -131,7 +131,7 @@ class _Trainer:
         examples = {place: each for place, each in enumerate(read) if isinstance(each, Example)}
         if self.method.uses_gold and not any(each.gold_tree for each in examples.values()):
             raise ValueError(f"{self.method.title} needs gold equations, and none can be used.")
-        if not self.method.explores:
+        if self.method.uses_gold and not self.method.explores:
             examples = {place: each for place, each in examples.items() if each.gold_tree}
         if not examples:
             raise ValueError("No training problem can be used: each needs numbers and an answer.")
@@ -187,8 +187,7 @@ class _Trainer:
         solver = self.solver(self.state.params, None)
         attempts = scoring.attempt(solver, self.tuning, width)
         if self.settings.ranking == "values":
-            answers = [each.answer for each in attempts]
-            solver.value_weights = ranking.fit([each.beam for each in attempts], answers)
+            solver.value_weights = ranking.fit([(each.beam, each.verdicts) for each in attempts])
             attempts = [each._replace(beam=solver.rank(each.beam)) for each in attempts]
         accuracies = scoring.accuracies(attempts, width)
         if accuracies["acc@1"] >= progress.best_accuracy:

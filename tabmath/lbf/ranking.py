@@ -6,13 +6,12 @@ out well, so each kind of value has a weight, fitted on the tuning problems.
 
 import collections
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from tabmath import equations
 from tabmath.lbf.examples import Tree
 
 KINDS = ("negative", "whole", "two decimals", "simple fraction", "other")
@@ -60,16 +59,19 @@ def _totals(beam: Sequence[Solution]) -> dict[Fraction | None, float]:
     return totals
 
 
-def fit(
-    beams: Sequence[Sequence[Solution]], answers: Sequence[Fraction | None]
-) -> dict[str, float]:
-    """The weights under which the right values are most probable."""
+def fit(beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]) -> dict[str, float]:
+    """The weights under which the right values are most probable. Each beam has its verdicts."""
     masses, wanted = [], np.zeros(len(KINDS))
-    for beam, answer in zip(beams, answers, strict=True):
-        valued = [(each.value, each.probability) for each in beam if each.value is not None]
-        if right := [value for value, p in valued if p and equations.reaches(value, answer)]:
-            masses.append([sum(p for value, p in valued if kind(value) == k) for k in KINDS])
-            wanted[KINDS.index(kind(right[0]))] += 1
+    for beam, verdicts in beams:
+        trees = [
+            (KINDS.index(kind(each.value)), each.probability, verdict)
+            for each, verdict in zip(beam, verdicts, strict=True)
+            if each.value is not None and each.probability
+        ]
+        if any(verdict for *_, verdict in trees):
+            kinds, probabilities, right = zip(*trees, strict=True)
+            masses.append(np.bincount(kinds, probabilities, len(KINDS)))
+            wanted[kinds[right.index(True)]] += 1
     weights = np.zeros(len(KINDS))
     for _ in range(200):  # Newton's method, on a bound of the curvature's diagonal.
         shares = np.reshape(masses, (-1, len(KINDS))) * np.exp(weights)

@@ -1,10 +1,8 @@
 """Answer accuracy, as the LBF paper defines it."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
-from tabmath import equations
 from tabmath.lbf.examples import Example, read_usable
 from tabmath.lbf.ranking import Solution
 from tabmath.lbf.solver import Solver
@@ -20,12 +18,13 @@ class Attempt(NamedTuple):
     beam: list[Solution]
 
     @property
-    def answer(self) -> Fraction | None:
-        return self.example.answer if self.example else None
+    def verdicts(self) -> list[bool]:
+        """Whether each tree reaches the answer."""
+        return [self.example.is_answer(each.value) for each in self.beam] if self.example else []
 
     def right(self, top: int = 1) -> int:
         """How many of the first `top` trees reach the answer."""
-        return sum(equations.reaches(each.value, self.answer) for each in self.beam[:top])
+        return sum(self.verdicts[:top])
 
 
 def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> list[Attempt]:

@@ -23,7 +23,7 @@ _MARGIN = 6  # How much dearer than the simplest tree another may be.
 _MAX_CHOICES = 400_000  # Of leaves, to be priced.
 _MAX_TRIED = 300  # Of those choices, and of matches within each.
 _MAX_VALUES = 1_000_000
-_REVISION = 4  # In the cache's keys. Raise it with any change to what is found.
+_REVISION = 5  # In the cache's keys. Raise it with any change to what is found.
 
 
 def simplest_trees(example: Example, limit: int = 16) -> list[Tree]:
@@ -72,9 +72,8 @@ def search_all(
         try:
             for example in tqdm(examples, desc="Searching", unit="problem", delay=2):
                 numbers = [str(operand.value) for operand in example.operands]
-                key = caches.digest(
-                    [_REVISION, limit, numbers, str(example.answer), simplicity.prices(example)]
-                )
+                wanted = [str(example.answer), _slack(example), simplicity.prices(example)]
+                key = caches.digest([_REVISION, limit, numbers, wanted])
                 if not (stored := cache.get(key)):
                     stored = new[key] = json.dumps(simplest_trees(example, limit)).encode()
                 found.append([tuple(tree) for tree in json.loads(stored)])
@@ -108,14 +107,18 @@ def _functions(uses: list[int], operands: list[float]) -> tuple[catalogue.Catalo
     return catalogue.of(counts), [(ones or used)[0], *others]
 
 
+def _slack(example: Example) -> float:
+    """An answer that was not rounded is matched exactly, since a tolerance lets in chance."""
+    rounded = example.places > 3 or example.tolerance > equations.TOLERANCE
+    return float(example.tolerance) if rounded else 1e-12
+
+
 def _matches(
     example: Example, functions: catalogue.Catalogue, symbols: list[int], operands: list[float]
 ) -> Iterator[Tree]:
     assert example.answer is not None
     answer = abs(float(example.answer))
-    # Only a long decimal can have been rounded. Elsewhere the tolerance would let in chance.
-    rounded = "." in str(example.problem.answer) and 1000 % example.answer.denominator
-    slack = 1e-11 * answer + (float(equations.TOLERANCE) if rounded else 1e-12)
+    slack = 1e-11 * answer + _slack(example)
     sizes = np.abs(functions.values([operands[index] for index in symbols]))
     near = np.flatnonzero((sizes >= answer - slack) & (sizes <= answer + slack))[:_MAX_TRIED]
     return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)

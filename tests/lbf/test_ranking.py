@@ -39,9 +39,9 @@ def test_the_fit_is_the_most_probable():
     def loss(weights):
         return np.log(shares @ np.exp(weights)).sum() - weights[right].sum() + weights @ weights
 
-    fitted = ranking.fit(beams, [OF_EACH_KIND[kind] for kind in right])
+    fitted = ranking.fit(zip(beams, np.eye(5, dtype=bool)[right].tolist(), strict=True))
     assert [*fitted.values()] == pytest.approx(scipy.optimize.minimize(loss, [0] * 5).x, abs=0.05)
 
 
 def test_with_no_right_beam_there_is_no_preference():
-    assert ranking.fit([beam((Fraction(1), 0.5)), []], [Fraction(2), None]) == NEUTRAL
+    assert ranking.fit([(beam((Fraction(1), 0.5)), [False]), ([], [])]) == NEUTRAL

@@ -2,11 +2,13 @@ import itertools
 import random
 from fractions import Fraction
 
+import jax.numpy as jnp
 import pytest
 
 from tabmath import Problem, equations, lbf
-from tabmath.lbf import canonical, catalogue, search
+from tabmath.lbf import buffer, canonical, catalogue, search
 from tabmath.lbf.expressions import FIRST_OPERAND
+from tabmath.problems import ROUNDED
 
 PRIMES = [Fraction(number) for number in (10007, 2003, 401, 83)]
 
@@ -91,6 +93,8 @@ def test_a_function_of_each_number_once_is_found_and_no_other_twice():
         ((17, 131), 148, "17 + 131"),
         ((17, 131), -114, "17 - 131"),
         ((-17, 131), 114, "(-17) + 131"),
+        ((13, 25, 7), -84, "(13 - 25) * 7"),
+        ((171, 53, 4), "-29.5", "(53 - 171) / 4"),
         ((17, 17), 0, "17 - 17"),
         ((0, 131), 131, "0 + 131"),
         ((17, 2019, 131), 148, "17 + 131"),
@@ -103,6 +107,21 @@ def test_a_function_of_each_number_once_is_found_and_no_other_twice():
 )
 def test_the_simplest_tree_comes_first(numbers, answer, first):
     assert found(numbers, answer)[0] == first
+
+
+def test_a_sum_may_pass_through_zero():
+    assert "13 + 24 + 59 - 37" in found((13, 24, 37, 59), 59)[:2]
+
+
+def test_an_answer_from_a_users_file_may_be_rounded():
+    problem = lbf.Example.read(Problem("10 pies for 3", "3.33", ans_type=ROUNDED), ["1"])
+    assert problem.text(lbf.simplest_trees(problem)[0]) == "10 / 3"
+    assert not problem.is_answer(Fraction("3.336"))
+
+
+def test_a_new_tree_replaces_the_least_simple_of_a_full_buffer():
+    known = buffer.seeded(buffer.empty(1, 3, 1), [[(5,), (6,), (7,), (8,)]])
+    assert set(buffer.add(known, jnp.array([[9]])).trees.ravel().tolist()) == {5, 6, 9}
 
 
 def test_a_short_answer_is_not_matched_by_rounding():
