@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 OPTION_LETTERS = string.ascii_uppercase
-ROUNDED = "rounded_number"  # An `ans_type`: with two decimals or more, it may have been rounded.
+ROUNDED = "rounded_number"  # The `ans_type` of a number that may be rounded, or have a unit.
 
 
 @dataclasses.dataclass(frozen=True)

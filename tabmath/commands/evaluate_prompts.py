@@ -7,6 +7,7 @@ from tabmath.commands import prompting, runs
 from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.promptpg import strategies
+from tabmath.training import checkpoints
 
 Choose = Callable[[Sequence[Problem]], Sequence[Sequence[Problem]]]
 
@@ -44,7 +45,7 @@ def _from_selector(values: Flags) -> tuple[Sequence[Problem], Choose, dict[str, 
         selector.shot_number = values.shot_number
     values.shot_number, values.cand_number = selector.shot_number, len(selector.pool)
     _inherit_flags(values, run)
-    weights = caches.digest(selector.params["h"]["bias"].tolist())[:16]
+    weights = checkpoints.digest(selector.params)
     return selector.pool, selector.select_many, {"selector": weights}
 
 

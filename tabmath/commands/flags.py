@@ -14,7 +14,6 @@ _OPERATIONAL = {
     *("ckpt_root", "label", "cache_dir", "data_root"),
     *("api_key_env", "concurrency", "timeout", "dry_run"),
 }
-KNOWN_SET = ("dataset", "train_split", "test_split")
 
 
 class Flags(flags.FlagValues):
@@ -66,7 +65,7 @@ def add_data_flags(values: Flags, dataset: str) -> None:
 
 
 def add_test_file_flag(values: Flags) -> None:
-    values.add("test_file", str, None, "Your own problems to score a tree solver on.")
+    values.add("test_file", str, None, "Problems to score a tree solver on, in place of a set.")
 
 
 def add_cache_flag(values: Flags) -> None:

@@ -10,7 +10,7 @@ from tabmath.commands import runs
 from tabmath.commands.flags import Flags
 from tabmath.data import own
 from tabmath.lbf import gallery, scoring
-from tabmath.lbf.examples import Example, read_usable
+from tabmath.lbf.examples import Example, check_any_usable, read_usable
 from tabmath.lbf.solver import fingerprints
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, results
@@ -31,19 +31,26 @@ def evaluate(values: Flags) -> None:
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
     for solver in loaded if values.ranking == "trees" else ():
         solver.value_weights = None
-    named = values["dataset"].present or values["test_split"].present
-    if not values.test_file:
-        inherited = ["data_root", "beam_size", *([] if named else ["test_file"])]
-        earlier = runs.inherit_flags(values, values.ckpt[0], inherited)
-        if "data_file" in earlier and not (named or values.test_file):
-            raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
-    test = runs.first(values, "test", load_test(values))
-    if not (name := part_name(values, "test")).endswith("_train"):
+    _inherit_flags(values)
+    test, name = runs.first(values, "test", load_test(values)), part_name(values, "test")
+    check_any_usable(test, loaded[0].constants, name)
+    if not name.endswith("_train"):
         check_unseen(name, test, {key for each in loaded for key in each.trained_on})
     weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
     problems = runs.fingerprint(test)
     with runs.folder_for(values, "evaluate", solvers=weights, problems=problems) as folder:
         score(values, folder, solvers, test)
+
+
+def _inherit_flags(values: Flags) -> None:
+    named = any(values[name].present for name in ("dataset", "test_split", "test_file"))
+    number = values.test_number
+    inherited = ["data_root", "beam_size", *([] if named else ["test_file"])]
+    earlier = runs.inherit_flags(values, values.ckpt[0], inherited)
+    if "data_file" in earlier and not (named or values.test_file):
+        raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
+    if named and values.test_file:  # The run's own count was for other problems.
+        values.test_number = number
 
 
 def load_test(values: Flags) -> list[Problem]:
@@ -81,17 +88,16 @@ def score(
 ) -> None:
     """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
-    first, tried = next(iter(solvers.values())), next(iter(attempts.values()))
+    first = next(iter(solvers.values()))
     part = part_name(values, "test")
-    if not any(each.example for each in tried):
-        raise ValueError(f"No problem of {part} can be used. {tried[0].fault}")
-    faults = {part: _faults(test, first.constants)}
+    faults = {part: _faults(test, [read_usable(each, first.constants) for each in test])}
     pictures = gallery.of_attempts(solvers, attempts)
     extra: dict[str, Any] = {}
     if train:
-        faults[part_name(values, "train")] = _faults(train, first.constants)
+        read = [read_usable(each, first.constants) for each in train]
+        faults[part_name(values, "train")] = _faults(train, read)
         pictures |= gallery.of_training(first, train, folder.path)
-        extra["buffer"] = _buffer_shares(first, train, folder.path)
+        extra["buffer"] = _buffer_shares(read, folder.path)
 
     table, notes = [], []
     for number, (name, solver) in enumerate(solvers.items(), 1):
@@ -122,25 +128,24 @@ def score(
     runs.report(folder, "trees.html", title, [header, *table], notes, **details)
 
 
-def _faults(problems: Sequence[Problem], constants: Sequence[str]) -> dict[str, list[str]]:
+def _faults(problems: Sequence[Problem], examples: Sequence[Example | str]) -> dict[str, list[str]]:
     """The ids of the problems that cannot be used, or whose equations cannot, by the reason."""
     listed = collections.defaultdict(list)
-    for problem in problems:
-        read = read_usable(problem, constants)
+    for problem, read in zip(problems, examples, strict=True):
         if fault := read.gold_fault if isinstance(read, Example) else f"Cannot be used. {read}":
             listed[fault].append(str(problem.pid))
     return dict(listed)
 
 
-def _buffer_shares(solver: lbf.Solver, train: Sequence[Problem], folder: Path) -> dict[str, int]:
+def _buffer_shares(train: Sequence[Example | str], folder: Path) -> dict[str, int]:
     """Of the trees of problems that have a gold equation, `marked`, some are `spurious`."""
     names = ("problems", "trees", "marked", "spurious", "first_marked", "first_spurious")
     counts = dict.fromkeys(names, 0)
     for place, trees in lbf.read_buffer(folder).items():
-        example = solver.read(train[place])
+        example = train[place]
         counts["problems"] += bool(trees)
         counts["trees"] += len(trees)
-        if example.gold and trees:
+        if isinstance(example, Example) and example.gold and trees:
             spurious = [example.mark(tree) == "spurious" for tree in trees]
             counts["marked"] += len(trees)
             counts["spurious"] += sum(spurious)

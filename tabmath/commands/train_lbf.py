@@ -39,7 +39,7 @@ def define_flags() -> flags.Flags:
     flags.add_data_flags(values, dataset="math23k")
     flags.add_run_flags(values, test_number=-1)
     flags.add_beam_flag(values)
-    values.add("data_file", str, None, "Your own problems to train on: CSV, JSON Lines or JSON.")
+    values.add("data_file", str, None, "In place of a set: CSV, JSON Lines or JSON problems.")
     flags.add_test_file_flag(values)
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("model_config", str, None, "A pretrained BERT to use in place of the GRU.")
@@ -60,6 +60,7 @@ def main(values: flags.Flags) -> None:
     from tabmath.commands import runs, solving
     from tabmath.data import everyday
     from tabmath.lbf import starting
+    from tabmath.lbf.examples import check_any_usable
     from tabmath.lbf.solver import fingerprints
     from tabmath.training import process
 
@@ -75,6 +76,7 @@ def main(values: flags.Flags) -> None:
     train += everyday.generate(values.synthetic_number)
     enough = min(_LEAST_STEPS * values.batch_size // len(train), _MOST_EPOCHS)
     values.default_to(epochs=max(enough, values.epochs))
+    check_any_usable(test, values.constants, solving.part_name(values, "test"))
     if values.test_file or not values.data_file:
         seen = set(fingerprints(train)).union(start.trained_on if start else ())
         solving.check_unseen(solving.part_name(values, "test"), test, seen)
@@ -89,8 +91,6 @@ def _own_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     """For training, tuning and testing. Without --test_file, the last two are one."""
     from tabmath.data import files, own
 
-    if named := [name for name in flags.KNOWN_SET if values[name].value != values[name].default]:
-        raise ValueError(f"--{named[0]} is for a known set; drop it or --data_file.")
     parts = files.hold_out(own.read(values.data_file))
     if not parts["train"]:
         raise ValueError(f"{values.data_file} holds one problem, and tuning needs another.")

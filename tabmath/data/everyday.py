@@ -57,8 +57,9 @@ def _draw(draw: random.Random) -> tuple[dict[str, str], dict[str, str]]:
     texts = {name: draw.choice(words.split()) for name, words in _WORDS.items()}
     texts |= {f"{n}2": draw.choice([w for w in _WORDS[n].split() if w != texts[n]]) for n in _WORDS}
     values, sign = {}, draw.choice("$$$€£")
-    for name in ("n", "m"):
-        values[name] = texts[name] = str(draw.choice([4, 6, 10, 12, 20, 60]) * draw.randint(2, 15))
+    counts = sorted(draw.choice([4, 6, 10, 12, 20, 60]) * draw.randint(2, 15) for _ in range(2))
+    for name, count in zip("mn", counts, strict=True):
+        values[name] = texts[name] = str(count)
     for name, number in zip("jk", draw.sample(range(2, 13), 2), strict=True):
         values[name] = str(number)
         texts[name] = draw.choice([str(number), _NUMBER_WORDS.split()[number - 2]])

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tabmath.data import files
-from tabmath.problems import Problem
+from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
-_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))%?")
-_EITHER_COMMA = re.compile(r"-?[1-9]\d{0,2}[,.]\d{3}%?")
+_OPTIONAL = ("equation", "table")
+_DECIMAL_COMMA = re.compile(r"\D*(0,\d+|\d+,(\d\d?|\d{4,}))\D*")
+_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[,.]\d{3}(?!\d)")
 
 
 def read(path: str | Path) -> list[Problem]:
@@ -36,22 +37,24 @@ def read(path: str | Path) -> list[Problem]:
 def _to_problem(record: Any, number: int) -> Problem:
     if not isinstance(record, dict):
         raise ValueError("It must be an object with a question and an answer.")
-    fields = {key.strip().lower(): cell for key, cell in record.items() if cell not in (None, "")}
-    if missing := [name for name in _REQUIRED if name not in fields]:
+    filled = {key: cell for key, cell in record.items() if str(cell) not in ("None", "", "nan")}
+    cells = {key.strip().lower(): cell for key, cell in filled.items()}
+    if missing := [name for name in _REQUIRED if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")
-    return Problem.from_record(fields | {"pid": str(fields.get("id", number))})
+    fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}
+    return Problem.from_record(fields | {"pid": str(cells.get("id", number)), "ans_type": ROUNDED})
 
 
 def _csv(path: Path) -> dict[str, Any]:
     rows = {f"line {line}": row for line, row in files.read_csv(path, _REQUIRED).items()}
     # Spreadsheets in much of the world save 3.5 as 3,5.
-    if with_comma := [row for row in rows.values() if _DECIMAL_COMMA.fullmatch(row["answer"])]:
-        for place, row in rows.items():
-            if _EITHER_COMMA.fullmatch(row["answer"]):
-                raise ValueError(
-                    f"{path}, {place}: the answer {row['answer']} could be a decimal or thousands, "
-                    f"since another is {with_comma[0]['answer']}. Write decimals with a point."
-                )
+    with_comma = [row for row in rows.values() if _DECIMAL_COMMA.fullmatch(row["answer"])]
+    for place, row in rows.items() if with_comma else ():
+        if found := _THOUSANDS.match(row["answer"]) or re.search(r"\d+,\d+", row["question"]):
+            raise ValueError(
+                f"{path}, {place}: {found[0]} is ambiguous, since one of the answers is "
+                f"{with_comma[0]['answer']}. Write decimals with a point."
+            )
     for row in with_comma:
         row["answer"] = row["answer"].replace(",", ".")
     return rows
@@ -67,6 +70,9 @@ def _json(path: Path) -> dict[str, Any]:
     match _parse(path.read_bytes(), str(path)):
         case list(records):
             return {f"problem {number}": record for number, record in enumerate(records, 1)}
+        case {"question": dict(questions), "answer": dict(answers)}:  # As pandas writes a frame.
+            rows = ({"question": text, "answer": answers.get(i)} for i, text in questions.items())
+            return {f"problem {number}": row for number, row in enumerate(rows, 1)}
         case dict(records) if all(isinstance(record, dict) for record in records.values()):
             return {f"problem {pid}": record | {"id": pid} for pid, record in records.items()}
     raise ValueError(f"{path} must hold a list of problems, or an object that maps ids to them.")

@@ -31,7 +31,6 @@ class Stack(NamedTuple):
 class Node(NamedTuple):
     """What the network makes of the node to be written."""
 
-    features: jax.Array  # [rows, 2 * hidden]
     log_probs: jax.Array  # [rows, tokens]
     attention: jax.Array  # [rows, words]
 
@@ -58,7 +57,7 @@ def step(
     network = model.bind(params)
     features, attention = network.attend(memory, stack.goal)
     features = drop(features, dropout, 0)
-    node = Node(features, network.score(memory, features), attention)
+    node = Node(network.score(memory, features), attention)
     tokens, parents = choose(node)
     if parents is not None:
         stack, features = jax.tree.map(lambda rows: rows[parents], (stack, features))

@@ -49,7 +49,8 @@ class Example:
     @functools.cached_property
     def answer(self) -> Fraction | None:
         """None if it is not one number."""
-        value = quantities.parse(self.problem.answer or "")
+        parse = quantities.parse_with_unit if self.problem.ans_type == ROUNDED else quantities.parse
+        value = parse(self.problem.answer or "")
         return value if value is not None and abs(value) <= equations.LARGEST else None
 
     @functools.cached_property
@@ -126,6 +127,12 @@ class Example:
         gold = self.expression(self.gold_tree) if self.gold_tree else self.gold
         same = equations.same_function(gold, self.expression(tree), variables)
         return "right" if same else "spurious"
+
+
+def check_any_usable(problems: Sequence[Problem], constants: Sequence[str], part: str) -> None:
+    if not any(isinstance(read_usable(problem, constants), Example) for problem in problems):
+        why = f" {problems[0].name}: {read_usable(problems[0], constants)}" if problems else ""
+        raise ValueError(f"No problem of {part} can be used.{why}")
 
 
 def read_usable(problem: Problem, constants: Sequence[str]) -> Example | str:

@@ -14,6 +14,7 @@ import jax.numpy as jnp
 
 from tabmath.lbf import expressions
 from tabmath.lbf.expressions import DIVIDE, FIRST_OPERAND, PAD, POWER, Shape
+from tabmath.networks.gts import IMPOSSIBLE
 
 _Apply = Callable[[jax.Array, jax.Array, jax.Array], jax.Array]
 
@@ -22,7 +23,6 @@ class Fix(NamedTuple):
     trees: jax.Array  # [batch, size]; as they were given, where no fix was found.
     found: jax.Array  # [batch]
     log_priority: jax.Array  # [batch]; ln p(new) - ln p(old) of the last change, or 0 for none.
-    steps: jax.Array  # [batch]; how many random changes came before it.
 
 
 @jax.jit
@@ -79,7 +79,7 @@ def _choices(tree: jax.Array, log_probs: jax.Array, operands: jax.Array) -> _Cho
     tokens = first[:, None] + jnp.arange(max(FIRST_OPERAND, len(operands)))
     operand = jnp.isfinite(expressions.leaf_values(tokens, operands))
     exists = jnp.where(branch[:, None], tokens < FIRST_OPERAND, operand) & (tree != PAD)[:, None]
-    chosen = jnp.take_along_axis(jnp.maximum(log_probs, -1e9), tokens, axis=1, mode="clip")
+    chosen = jnp.take_along_axis(jnp.maximum(log_probs, IMPOSSIBLE), tokens, axis=1, mode="clip")
     return _Choices(first, jnp.where(exists, chosen, -jnp.inf))
 
 
@@ -155,10 +155,10 @@ def _first_fix(
         node, choice = jnp.unravel_index(ranks.argmax(), (size, width))
         fixed = before.at[node].set(choices.first[node] + choice)
         found = expressions.reaches(fixed, operands, answer)
-        fix = Fix(jnp.where(found, fixed, tree), found, found * gains[node, choice], found * step)
+        fix = Fix(jnp.where(found, fixed, tree), found, found * gains[node, choice])
         return fix, near.at[node, choice, step].set(False)
 
-    nothing = Fix(tree, jnp.bool_(False), jnp.float32(0), jnp.int32(0))
+    nothing = Fix(tree, jnp.bool_(False), jnp.float32(0))
     return jax.lax.while_loop(
         lambda carry: ~carry[0].found & carry[1].any(), try_best, (nothing, near)
     )[0]

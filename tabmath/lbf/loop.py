@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from tabmath import caches
 from tabmath.lbf import batches, ranking, scoring, search, starting, steps
-from tabmath.lbf.examples import Example, Tree, read_usable
+from tabmath.lbf.examples import Example, Tree, check_any_usable, read_usable
 from tabmath.lbf.expressions import PAD
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver, fingerprints
@@ -86,8 +86,8 @@ class _Trainer:
         self.settings, self.folder, self.tuning = settings, folder, tuning
         self.method = METHODS[settings.method]
         starting.check(settings, start)
-        if not tuning:
-            raise ValueError("Training needs at least one problem for tuning.")
+        check_any_usable(problems, settings.constants, "the training part")
+        check_any_usable(tuning, settings.constants, "the tuning part")
         examples = self._examples(problems)
         self.places = np.array(list(examples))
         origin = starting.origin(settings, start)
@@ -127,16 +127,17 @@ class _Trainer:
 
     def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
         """The problems to learn from, by their place."""
-        read = (read_usable(problem, self.settings.constants) for problem in problems)
+        read = [read_usable(problem, self.settings.constants) for problem in problems]
         examples = {place: each for place, each in enumerate(read) if isinstance(each, Example)}
         if self.method.uses_gold and not any(each.gold_tree for each in examples.values()):
             raise ValueError(f"{self.method.title} needs gold equations, and none can be used.")
         if self.method.uses_gold and not self.method.explores:
             examples = {place: each for place, each in examples.items() if each.gold_tree}
-        if not examples:
-            raise ValueError("No training problem can be used: each needs numbers and an answer.")
         if left_out := len(problems) - len(examples):
-            _log.warning("%d of %d training problems cannot be used.", left_out, len(problems))
+            first = next(place for place in range(len(problems)) if place not in examples)
+            why = read[first] if isinstance(read[first], str) else "Its equation is of no use."
+            count = f"{left_out:,} of {len(problems):,} training problems cannot be used."
+            _log.warning("%s %s: %s", count, problems[first].name, why)
         return examples
 
     def _batches(self, epoch: int) -> list[batches.Batch]:

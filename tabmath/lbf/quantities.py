@@ -49,6 +49,14 @@ def parse(text: str) -> Fraction | None:
     return number and number.value
 
 
+def parse_with_unit(text: str) -> Fraction | None:
+    """The same, where words may follow the number: 12 apples."""
+    in_digits, in_words = find(plain := plain_text(text).strip(GAP))
+    numbers = in_digits + in_words
+    alone = len(numbers) == 1 and not plain[: numbers[0].start].strip()
+    return numbers[0].value if alone else parse(text)
+
+
 def find(text: str) -> tuple[list[Number], list[Number]]:
     """The numbers of plain text that are in digits, and those that are in words."""
     in_words = chinese_numerals.find_numerals(text) + numerals.find_number_words(text)

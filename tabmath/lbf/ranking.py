@@ -75,7 +75,7 @@ def fit(beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]) -> dict[str,
     weights = np.zeros(len(KINDS))
     for _ in range(200):  # Newton's method, on a bound of the curvature's diagonal.
         shares = np.reshape(masses, (-1, len(KINDS))) * np.exp(weights)
-        shares /= shares.sum(1, keepdims=True)
+        shares = shares / shares.sum(1, keepdims=True)
         slope = wanted - shares.sum(0) - _SHRINKAGE * weights
         weights += np.clip(slope / (2 * (shares * (1 - shares)).sum(0) + _SHRINKAGE), -0.5, 0.5)
     return dict(zip(KINDS, weights.round(3).tolist(), strict=True))

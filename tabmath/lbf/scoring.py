@@ -13,8 +13,7 @@ TOPS = (1, 3, 5)
 
 class Attempt(NamedTuple):
     problem: Problem
-    example: Example | None  # None if the problem cannot be used,
-    fault: str | None  # and then this says why.
+    example: Example | None  # None if the problem cannot be used.
     beam: list[Solution]
 
     @property
@@ -32,9 +31,9 @@ def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> 
     read = [read_usable(problem, solver.constants) for problem in problems]
     beams = iter(solver.search([each for each in read if isinstance(each, Example)], beam_size))
     return [
-        Attempt(problem, each, None, next(beams))
+        Attempt(problem, each, next(beams))
         if isinstance(each, Example)
-        else Attempt(problem, None, each, [])
+        else Attempt(problem, None, [])
         for problem, each in zip(problems, read, strict=True)
     ]
 

@@ -1,9 +1,12 @@
+import dataclasses
 import json
+from fractions import Fraction
 
 import pytest
 
 from tabmath import Problem, equations, lbf
 from tabmath.data import everyday, own
+from tabmath.problems import ROUNDED
 
 CLEAN = [Problem("Add 1, 2 and 0.5.", "3.5", pid="1"), Problem("有3个，\n又来4个", "7", pid="2")]
 RECORDS = [
@@ -26,12 +29,26 @@ def read(tmp_path, name, contents):
         ("a.csv", "question;answer\n" + ROWS.format(";").replace("3.5", "3,5")),
         ("a.tsv", "question\tanswer\n" + ROWS.format("\t")),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
-        ("a.json", json.dumps(RECORDS)),
+        (
+            "a.json",
+            json.dumps([each | {"grade": "K", "equation": float("nan")} for each in RECORDS]),
+        ),
+        (
+            "a.json",
+            json.dumps(
+                {
+                    "question": {"0": CLEAN[0].question, "1": CLEAN[1].question},
+                    "answer": {"0": 3.5, "1": 7},
+                }
+            ),
+        ),
         ("a.json", json.dumps(dict(enumerate(RECORDS, 1)))),
     ],
 )
 def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
-    assert read(tmp_path, name, contents) == CLEAN
+    assert read(tmp_path, name, contents) == [
+        dataclasses.replace(p, ans_type=ROUNDED) for p in CLEAN
+    ]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +60,9 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
         ("a.csv", "question,answer,answer\n1,1,2\n", "more than one column named answer"),
         ("a.csv", "question,answer\nAdd 1,2 and 3,6\n", "line 2: it has more cells"),
         ("a.csv", "question,answer\n\nAdd 1 and 2,\n", "line 3: nothing is in the column answer"),
-        ("a.csv", "question;answer\n1;0,5\n2;1,250\n", "line 3: the answer 1,250 could be"),
+        ("a.csv", "question;answer\n1;0,5\n2;1,250\n", "line 3: 1,250 is ambiguous"),
+        ("a.csv", "question;answer\nHalf of 3,5;1,75\n", "line 2: 3,5 is ambiguous"),
+        ("a.jsonl", '{"question": "1", "answer": NaN}', "It has no answer"),
         ("a.csv", "id,question,answer\n7,1,1\n7,2,2\n", "line 3: An earlier problem has the id"),
         ("a.csv", "question,answer\n三个,3\n".encode("gbk"), "UTF-8"),
         ("a.jsonl", '{"question": "1", "answer": 0}\n{', "line 2 is not valid JSON"),
@@ -55,6 +74,24 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
 def test_refusals(tmp_path, name, contents, cause):
     with pytest.raises(ValueError, match=cause):
         read(tmp_path, name, contents)
+
+
+@pytest.mark.parametrize(
+    ("answer", "value"),
+    [
+        ("12 apples", "12"),
+        ("12元", "12"),
+        ("5,50 €", "5.5"),
+        ("$1,200", "1200"),
+        ("2 1/2 cups", "5/2"),
+        ("25%", "1/4"),
+        ("3 h 20 min", None),
+        ("over 5", None),
+    ],
+)
+def test_an_answer_may_have_a_unit(tmp_path, answer, value):
+    (problem,) = read(tmp_path, "a.csv", f"question;answer\n1;{answer}")
+    assert lbf.Example.read(problem, []).answer == (value and Fraction(value))
 
 
 def test_synthetic_problems_read_as_their_equations_say():

@@ -14,7 +14,7 @@ from command_line import error_of
 
 from tabmath import Problem, lbf
 from tabmath.commands import cli
-from tabmath.lbf import losses, scoring, search
+from tabmath.lbf import loop, losses, scoring, search
 
 SMALL = word_problems.SMALL | {"lr": 0.01, "epochs": 40}
 TUNING = word_problems.generate(18, seed=1)
@@ -105,7 +105,17 @@ def test_a_file_of_questions_and_answers_teaches_a_solver_new_words(run, tmp_pat
 
     assert "give --test_file" in error_of("evaluate", "--ckpt=runs/a")
     assert "training problems too" in error_of("evaluate", "--ckpt=runs/a", "--test_file=mine.csv")
-    assert "known set" in error_of("train_lbf", "--data_file=mine.csv", "--dataset=mawps")
+    (tmp_path / "bad.csv").write_text("question,answer\nIs 1 odd?,yes\n")
+    message = error_of("train_lbf", "--data_file=mine.csv", "--test_file=bad.csv")
+    assert "Problem 1: The answer is not one number" in message
+
+
+@pytest.mark.parametrize("method", [name for name in lbf.METHODS if name.startswith("search")])
+def test_no_searching_method_needs_an_equation(tmp_path, method):
+    trainer = loop._Trainer(
+        AMBIGUOUS, TUNING, lbf.TrainSettings(method, **SMALL), tmp_path, None, None
+    )
+    assert (trainer.state.buffer.trees[:2, 0, 0] >= 0).all()
 
 
 def test_a_pretrained_encoder_starts_from_its_weights_and_is_saved_whole(tiny_bert, tmp_path):
