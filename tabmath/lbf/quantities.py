@@ -14,6 +14,7 @@ GAP = "\u200b"  # Keeps two things apart, and is no word itself.
 
 _NAMED = {"half": Fraction(1, 2), "twice": Fraction(2), "dozen": Fraction(12)}
 _NAME = re.compile(rf"\b({'|'.join(_NAMED)})\b", re.IGNORECASE)
+_UNIT = re.compile(rf"[ {GAP}]*(?!k\b)([^\W\d_]|[°€£¥])", re.IGNORECASE)  # 5k is 5,000.
 
 # Before Unicode normalisation, which would join the digits on both sides of these into one number.
 _WIDE_MARKS = [(r"(?<!\d)．|．(?!\d)", "。"), (r"(?<=\d)[，﹐](?=\d)", " , ")]
@@ -53,8 +54,9 @@ def parse_with_unit(text: str) -> Fraction | None:
     """The same, where words may follow the number: 12 apples."""
     in_digits, in_words = find(plain := plain_text(text).strip(GAP))
     numbers = in_digits + in_words
-    alone = len(numbers) == 1 and not plain[: numbers[0].start].strip()
-    return numbers[0].value if alone else parse(text)
+    if len(numbers) == 1 and not numbers[0].start and _UNIT.match(plain, numbers[0].end):
+        return numbers[0].value
+    return parse(text)
 
 
 def find(text: str) -> tuple[list[Number], list[Number]]:

@@ -87,6 +87,8 @@ def test_refusals(tmp_path, name, contents, cause):
         ("25%", "1/4"),
         ("3 h 20 min", None),
         ("over 5", None),
+        ("7-", None),
+        ("5k", None),
     ],
 )
 def test_an_answer_may_have_a_unit(tmp_path, answer, value):
