@@ -15,7 +15,7 @@ TEMPLATES = [
 ]
 SMALL = {"embedding_size": 16, "hidden_size": 24, "batch_size": 16, "min_count": 1, "lr": 0.02}
 PAPER = {"method": "lbf", "optimizer": "adam", "weight_decay": 1e-5, "ranking": "trees"}
-PAPER |= {"buffer_size": 2, "dropout": 0.15, "word_dropout": 0.0}
+PAPER |= {"buffer_size": 2, "dropout": 0.15, "word_dropout": 0.0, "features": False}
 
 
 def generate(count, seed=0):

@@ -3,6 +3,7 @@
 With no flags, it learns from the answers of Math23K's fold1.
 """
 
+import dataclasses
 from typing import TYPE_CHECKING
 
 from tabmath import data
@@ -23,11 +24,9 @@ _PURPOSES = {
     "schedule": "The rate halves every 20 epochs, or falls to 0.",
     "dropout": "The share of values that training drops.",
     "word_dropout": "The share of words and features that training treats as unknown.",
-    "weight_decay": "Times each weight, added to Adam's gradient or to Muon's update.",
     "simplicity": "How much the marginal loss prefers simple trees.",
     "doubt": "The marginal loss passes over trees with a -ln p beyond about this.",
     "fix_steps": "The m of m-FIX.",
-    "buffer_size": "Trees remembered for each problem.",
     "ranking": "Answer with the beam's most probable tree, or its most probable value.",
 }
 _FINE_TUNING_LR = 1e-3
@@ -47,7 +46,9 @@ def define_flags() -> flags.Flags:
     values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
     values.add("constants", list, list(default.constants), "Numbers that any tree may use.")
     values.add("epochs", int, default.epochs, "Passes over the problems; by default more if few.")
-    values.add("lr", float, default.lr, f"The highest rate; {_FINE_TUNING_LR} with --ckpt.")
+    values.add("lr", float, None, "The highest rate: Muon 0.006, Adam 0.0025, with --ckpt 0.001.")
+    values.add("weight_decay", float, None, "In Muon's update, 0.03; in Adam's gradient, 0.00001.")
+    values.add("buffer_size", int, None, "Trees kept for a problem: 16, or 2 for a summed loss.")
     for name, purpose in _PURPOSES.items():
         value = getattr(default, name)
         values.add(name, CHOICES.get(name, type(value)), value, purpose)
@@ -69,7 +70,9 @@ def main(values: flags.Flags) -> None:
     start = lbf.Solver.load(values.ckpt) if values.ckpt else None
     if start:
         values.default_to(**start.settings, lr=_FINE_TUNING_LR)
-    starting.check(values.fill(TrainSettings), start)
+    settings = values.fill(TrainSettings)
+    starting.check(settings, start)
+    values.default_to(**dataclasses.asdict(settings))  # So that the run records them.
 
     train, tuning, test = _own_parts(values) if values.data_file else _known_parts(values)
     train, test = runs.first(values, "train", train), runs.first(values, "test", test)

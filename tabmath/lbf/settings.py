@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Method(NamedTuple):
@@ -36,6 +36,7 @@ CHOICES = {
     "ranking": ("trees", "values"),
 }
 _MAX_BEAM_SIZE = 100
+_SUITED: Any = None  # A default that depends on the optimizer or the method.
 
 
 def check_beam_size(size: int) -> None:
@@ -55,15 +56,15 @@ class TrainSettings:
     epochs: int = 16
     batch_size: int = 64
     optimizer: str = "muon"
-    lr: float = 6e-3
+    lr: float = _SUITED
     schedule: str = "linear"
     dropout: float = 0.25
     word_dropout: float = 0.1
     simplicity: float = 0.5
     doubt: float = 18.0
-    weight_decay: float = 0.03
+    weight_decay: float = _SUITED
     fix_steps: int = 50
-    buffer_size: int = 16
+    buffer_size: int = _SUITED
     beam_size: int = 5
     ranking: str = "values"
     seed: int = 1
@@ -76,6 +77,9 @@ class TrainSettings:
         for name, known in CHOICES.items():
             if getattr(self, name) not in known:
                 raise ValueError(f"{name} is {getattr(self, name)!r}; use {', '.join(known)}.")
+        for name, value in self._suited().items():
+            if getattr(self, name) is _SUITED:
+                object.__setattr__(self, name, value)
         sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
         for name in (*sizes, "min_count", "epochs", "lr", "fix_steps", "doubt"):
             if not 0 < getattr(self, name) < math.inf:
@@ -86,3 +90,9 @@ class TrainSettings:
                 raise ValueError(f"{name} must be from 0 to {limit}, not {getattr(self, name)}.")
         if len(self.constants) > 100:  # The buffer holds a token in a byte.
             raise ValueError(f"There may be 100 constants, not {len(self.constants)}.")
+
+    def _suited(self) -> dict[str, float]:
+        lr, decay = (6e-3, 0.03) if self.optimizer == "muon" else (2.5e-3, 1e-5)
+        # A summed loss learns every tree, and most of a large buffer is spurious.
+        size = 16 if METHODS[self.method].chooses else 2
+        return {"lr": lr, "weight_decay": decay, "buffer_size": size}

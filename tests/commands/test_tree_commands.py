@@ -7,7 +7,7 @@ import pytest
 import word_problems
 from command_line import error_of
 
-from tabmath import Problem
+from tabmath import Problem, lbf
 from tabmath.commands import cli, train_lbf
 
 SMALL = [f"--{name}={value}" for name, value in (word_problems.SMALL | word_problems.PAPER).items()]
@@ -94,8 +94,24 @@ def test_refusals(command, arguments, cause):
     assert cause in error_of(command, *arguments)
 
 
-def test_the_papers_flagfile():
+def from_flagfile(name):
     values = train_lbf.define_flags()
-    values(["", f"--flagfile={Path(__file__).parents[2]}/experiments/configs/lbf_paper.cfg"])
+    values(["", f"--flagfile={Path(__file__).parents[2]}/experiments/configs/{name}.cfg"])
+    return values
+
+
+def test_the_defaults_are_the_math23k_flagfile():
+    assert from_flagfile("lbf_math23k").fill(lbf.TrainSettings) == lbf.TrainSettings()
+
+
+@pytest.mark.parametrize("name", ["lbf_paper", "lbf_paper_short"])
+def test_the_papers_flagfiles_use_none_of_our_additions(name):
+    values = from_flagfile(name)
+    found = (values.method, values.features, values.word_dropout, values.optimizer, values.ranking)
+    assert found == ("lbf", False, 0, "adam", "trees")
+
+
+def test_the_papers_flagfile():
+    values = from_flagfile("lbf_paper")
     found = (values.hidden_size, values.epochs, values.dropout, values.lr, values.train_split)
     assert found == (512, 200, 0.5, 1e-3, "fold1")

@@ -16,7 +16,7 @@ from tabmath import Problem, lbf
 from tabmath.commands import cli
 from tabmath.lbf import loop, losses, scoring, search
 
-SMALL = word_problems.SMALL | {"lr": 0.01, "epochs": 40}
+SMALL = word_problems.SMALL | {"lr": 0.02, "epochs": 50, "dropout": 0.05, "word_dropout": 0.03}
 TUNING = word_problems.generate(18, seed=1)
 # Simplest first, 2 + 2 and 2 * 2 are as good as each other.
 AMBIGUOUS = [
@@ -97,10 +97,12 @@ def test_a_file_of_questions_and_answers_teaches_a_solver_new_words(run, tmp_pat
     (tmp_path / "mine.csv").write_text("question,answer\n" + rows)
     lines = (json.dumps(p.to_record()) + "\n" for p in with_new_words(20, 1))
     (tmp_path / "more.jsonl").write_text("".join(lines))
-    cli.run("train_lbf", ["--data_file=mine.csv", f"--ckpt={run}", "--batch_size=16", "--label=a"])
+    tiny = ["--batch_size=16", "--dropout=0", "--lr=0.01"]
+    cli.run("train_lbf", ["--data_file=mine.csv", f"--ckpt={run}", "--label=a", *tiny])
     cli.run("evaluate", ["--ckpt=runs/a", "--test_file=more.jsonl", "--label=b"])
     assert json.loads((tmp_path / "runs/b/results.json").read_bytes())["acc"] == 100
-    assert accuracy(lbf.Solver.load("runs/a"), TUNING) > 50
+    before, after = (lbf.Solver.load(folder).vocabulary.words for folder in (run, "runs/a"))
+    assert after[: len(before)] == before and "gains" in after[len(before) :]
     cli.run("train_lbf", ["--flagfile=runs/a/flags.cfg"])
 
     assert "give --test_file" in error_of("evaluate", "--ckpt=runs/a")

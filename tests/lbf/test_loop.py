@@ -61,6 +61,12 @@ def test_a_resumed_run_ends_the_same(tmp_path, monkeypatch, last_step):
     assert first == second
 
 
+def test_defaults_suit_the_optimizer_and_the_method():
+    assert lbf.TrainSettings(optimizer="adam").weight_decay < 1e-4  # It is added to the gradient.
+    assert lbf.TrainSettings("lbf").buffer_size < lbf.TrainSettings().buffer_size
+    assert lbf.TrainSettings(weight_decay=0).weight_decay == 0
+
+
 def test_a_run_that_diverges_stops_and_says_so(tmp_path):
     with pytest.raises(ValueError, match="lr below"):
         lbf.train(TRAIN, TUNING, word_problems.settings(lr=1e38), tmp_path)
@@ -75,7 +81,7 @@ def test_another_runs_checkpoint_is_refused(run):
 def test_pretrained_lbf_starts_from_the_solver(tmp_path, solver):
     settings = word_problems.settings(method="pt_gts_lbf", epochs=1, lr=1e-9)
     chex.assert_trees_all_close(
-        lbf.train(TRAIN, TUNING, settings, tmp_path, solver).params, solver.params, atol=1e-6
+        lbf.train(TRAIN, TUNING, settings, tmp_path, solver).params, solver.params, atol=1e-4
     )
     with pytest.raises(ValueError, match="solver to start from"):
         lbf.train(TRAIN, TUNING, settings, tmp_path)

@@ -38,7 +38,7 @@ from tabmath.lbf.examples import Example, read_usable
     ],
 )
 def test_numbers(question, numbers):
-    words, slots, _ = reading.read(question)
+    words, slots = reading.read(question)
     assert [slot.text for slot in slots] == numbers.split()
     assert [i for i, word in enumerate(words) if word == reading.NUMBER] == [
         slot.position for slot in slots
@@ -48,11 +48,11 @@ def test_numbers(question, numbers):
 @given(st.text("0123456789０５.．,，/()%-−:：又分之百十一两零点个 aone", max_size=30))
 def test_any_text_is_read_or_refused(text):
     try:
-        words, slots, needed = reading.read(text)
+        words, slots = read = reading.read(text)
     except ValueError as error:
         assert str(error).startswith("The question")
     else:
-        assert words.count(reading.NUMBER) == len(slots) >= needed > 0
+        assert words.count(reading.NUMBER) == len(slots) >= read.needed > 0
 
 
 @pytest.mark.parametrize(

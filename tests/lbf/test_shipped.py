@@ -1,0 +1,37 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tabmath import data, lbf
+from tabmath.data import own
+from tabmath.lbf import batches, scoring
+
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
+
+
+@pytest.mark.parametrize("name", ["math23k", "english"])
+def test_each_is_small_and_has_a_card(name):
+    files = {
+        path.name: path.stat().st_size for path in (EXPERIMENTS / "checkpoints" / name).iterdir()
+    }
+    assert "README.md" in files and sum(files.values()) <= 12_000_000
+
+
+def test_english_as_people_type_it():
+    solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/english")
+    attempts = scoring.attempt(solver, own.read(Path(__file__).with_name("typed_english.csv")))
+    assert scoring.accuracies(attempts)["acc@1"] >= 90
+
+
+def test_math23k_gives_the_recorded_verdicts(shared):
+    """So a change to how questions are read cannot quietly spoil a stored solver."""
+    solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/math23k")
+    recorded = json.loads((EXPERIMENTS / "results/math23k_search/results.json").read_bytes())
+    problems = data.load("math23k", "fold1_test", shared / "data")[:1000]
+    short = [p for p in problems if len(solver.read(p).reading.words) <= batches.BUCKETS[1].words]
+    same = [
+        each.right() == recorded["results"][each.problem.pid]["true_false"]
+        for each in scoring.attempt(solver, short)
+    ]
+    assert sum(same) > 0.995 * len(same) > 400
