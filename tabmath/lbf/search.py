@@ -41,14 +41,15 @@ def simplest_trees(example: Example, limit: int = 16) -> list[Tree]:
     others = [1.0 if value == 1 else other for value, other in zip(operands, others, strict=True)]
     trees: dict[str, Tree] = {}  # By the function's value at the other numbers.
     costs: dict[str, float] = {}
+    size = abs(float(example.answer))
+    slack = 1e-11 * size + _slack(example)
     ceiling, work = math.inf, 0
-    for cost, uses in _cheapest_uses(example):
-        with_leaves = cost + _LEAF_COST * sum(uses)
+    for uses, cost, with_leaves in _cheapest_uses(example):
         if with_leaves > ceiling or work > _MAX_VALUES:
             break
         functions, tokens = _functions(uses, operands)
         work += functions.nodes.shape[1]
-        for match in _matches(example, functions, tokens, operands):
+        for match in _matches(functions, tokens, operands, size, slack):
             function = f"{abs(_value(match, others)):.9e}"
             # A longer tree may say it more plainly: 1 / (1 / a + 1 / b) for a / (a / b + 1).
             if costs.get(function, math.inf) <= cost:
@@ -82,13 +83,14 @@ def search_all(
     return found
 
 
-def _cheapest_uses(example: Example) -> Iterator[tuple[float, list[int]]]:
-    """Choices of how often to use each operand, with their costs apart from their length."""
+def _cheapest_uses(example: Example) -> Iterator[tuple[list[int], float, float]]:
+    """Choices of how often to use each operand, with their costs without and with their leaves."""
     uses = _all_uses(len(example.operands))
     prices = np.array(simplicity.prices(example), np.float32)
     costs = simplicity.cost(uses, prices)
-    for index in np.argsort(costs + _LEAF_COST * uses.sum(1), kind="stable")[:_MAX_TRIED]:
-        yield costs[index], uses[index].tolist()
+    with_leaves = costs + _LEAF_COST * uses.sum(1)
+    for index in np.argsort(with_leaves, kind="stable")[:_MAX_TRIED]:
+        yield uses[index].tolist(), costs[index], with_leaves[index]
 
 
 @functools.cache
@@ -114,21 +116,21 @@ def _slack(example: Example) -> float:
 
 
 def _matches(
-    example: Example, functions: catalogue.Catalogue, symbols: list[int], operands: list[float]
+    functions: catalogue.Catalogue,
+    symbols: list[int],
+    operands: list[float],
+    size: float,
+    slack: float,
 ) -> Iterator[Tree]:
-    assert example.answer is not None
-    answer = abs(float(example.answer))
-    slack = 1e-11 * answer + _slack(example)
+    """The functions whose value, but for its sign, is within `slack` of `size`."""
     sizes = np.abs(functions.values([operands[index] for index in symbols]))
-    near = np.flatnonzero((sizes >= answer - slack) & (sizes <= answer + slack))[:_MAX_TRIED]
+    near = np.flatnonzero((sizes >= size - slack) & (sizes <= size + slack))[:_MAX_TRIED]
     return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)
 
 
 def _value(tree: Tree, operands: Sequence[float]) -> float:
-    stack: list[float] = []
-    for token in reversed(tree):
-        if token < FIRST_OPERAND:
-            stack.append(catalogue.FUNCTIONS[token](stack.pop(), stack.pop()))
-        else:
-            stack.append(operands[token - FIRST_OPERAND])
-    return stack[0]
+    def branch(sign: str, left: float, right: float) -> float:
+        return catalogue.FUNCTIONS[equations.OPERATORS.index(sign)](left, right)
+
+    items: list[str | float] = [*equations.OPERATORS, *operands]
+    return equations.fold([items[token] for token in tree], float, branch)
