@@ -18,7 +18,10 @@ ROUNDED = "rounded_number"  # The `ans_type` of a number that may be rounded, or
 @dataclasses.dataclass(frozen=True)
 class Problem:
     """A question, with whatever else is known about it. The field names are TabMWP's,
-    and Math23K's for `equation`."""
+    and Math23K's for `equation`.
+
+    A table may be given as rows or a pandas frame, and is kept as text.
+    """
 
     question: str
     answer: str | None = None
@@ -40,6 +43,8 @@ class Problem:
             raise ValueError(f"A problem's question must be some text, not {self.question!r}.")
         if type(self.answer) in (int, float):
             object.__setattr__(self, "answer", str(self.answer))
+        if not isinstance(self.table, str | None):
+            object.__setattr__(self, "table", tables.to_text(self.table))
         for name in _TEXT_FIELDS:
             if (value := getattr(self, name)) is not None and not isinstance(value, str):
                 raise ValueError(f"A problem's {name} must be text, not {value!r}.")

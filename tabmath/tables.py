@@ -1,13 +1,41 @@
 """Tables in TabMWP's text form: cells split by "|", rows by line breaks."""
 
+import csv
+import io
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _QUANTITY = re.compile(r"[-−+]?[$€£¥]?\d")
 _YEAR = re.compile(r"(1[6-9]|20)\d\ds?")
+
+
+def to_text(table: Any) -> str:
+    """From a list of rows with the header first, a list of dictionaries, or a pandas frame.
+
+    >>> to_text([["Day", "Sold"], ["Monday", 12], ["Tuesday", None]])
+    'Day | Sold\\nMonday | 12\\nTuesday | '
+    """
+    if hasattr(table, "to_csv"):
+        # An index of names or dates is a column. One that only numbers the rows is not.
+        labelled = any(table.index.names) or table.index.dtype.kind not in "iu"
+        table = list(csv.reader(io.StringIO(table.to_csv(index=labelled, float_format="%.15g"))))
+    if not isinstance(table, list | tuple):
+        raise ValueError(f"A table must be text, a list of rows or a pandas frame, not {table!r}.")
+    if table and all(isinstance(row, Mapping) for row in table):
+        names = list(dict.fromkeys(name for row in table for name in row))
+        table = [names, *([row.get(name) for name in names] for row in table)]
+    if odd := [row for row in table if not isinstance(row, list | tuple)]:
+        raise ValueError(f"Each row of a table must be a list of cells, not {odd[0]!r}.")
+    return "\n".join(" | ".join(map(_cell_text, row)) for row in table)
+
+
+def _cell_text(cell: Any) -> str:
+    text = "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return " ".join(text.replace("|", "¦").split())
 
 
 def to_rows(table: str) -> list[list[str]]:

@@ -7,7 +7,7 @@ from absl import app, flags
 
 from tabmath import data, lbf
 from tabmath.lbf import search
-from tabmath.lbf.examples import read_usable
+from tabmath.lbf.readers import Reader
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
 SETTINGS = lbf.TrainSettings()
@@ -15,7 +15,7 @@ SETTINGS = lbf.TrainSettings()
 
 def examples_of(part):
     problems = data.load("math23k", f"fold1_{part}", DATA_ROOT.value)
-    read = (read_usable(problem, SETTINGS.constants) for problem in problems)
+    read = (Reader(SETTINGS.constants).usable(problem) for problem in problems)
     return [each for each in read if isinstance(each, lbf.Example)]
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tabmath import data, lbf
-from tabmath.commands import runs
+from tabmath.commands import runs, solving_tables
 from tabmath.commands.flags import Flags
 from tabmath.data import own
 from tabmath.lbf import gallery, scoring
-from tabmath.lbf.examples import Example, check_any_usable, read_usable
+from tabmath.lbf.examples import Example
+from tabmath.lbf.readers import AnyExample
 from tabmath.lbf.solver import fingerprints
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, results
@@ -33,8 +34,9 @@ def evaluate(values: Flags) -> None:
         solver.value_weights = None
     _inherit_flags(values)
     test, name = runs.first(values, "test", load_test(values)), part_name(values, "test")
-    check_any_usable(test, loaded[0].constants, name)
-    if not name.endswith("_train"):
+    for solver in loaded:
+        solver.reader.check_any_usable(test, name)
+    if "train" not in name.split("_"):
         check_unseen(name, test, {key for each in loaded for key in each.trained_on})
     weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
     problems = runs.fingerprint(test)
@@ -87,14 +89,18 @@ def score(
     train: Sequence[Problem] = (),
 ) -> None:
     """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
+    first, part = next(iter(solvers.values())), part_name(values, "test")
+    known = f"{data.DATASETS[values.dataset].title}, " if part == values.test_split else ""
+    title = f"Tree solving on {known}{part}"
+    if first.reader.tables:
+        solving_tables.score(values, folder, solvers, test, title, trained_here=bool(train))
+        return
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
-    first = next(iter(solvers.values()))
-    part = part_name(values, "test")
-    faults = {part: _faults(test, [read_usable(each, first.constants) for each in test])}
+    faults = {part: _faults(test, [first.reader.usable(each) for each in test])}
     pictures = gallery.of_attempts(solvers, attempts)
     extra: dict[str, Any] = {}
     if train:
-        read = [read_usable(each, first.constants) for each in train]
+        read = [first.reader.usable(each) for each in train]
         faults[part_name(values, "train")] = _faults(train, read)
         pictures |= gallery.of_training(first, train, folder.path)
         extra["buffer"] = _buffer_shares(read, folder.path)
@@ -121,23 +127,23 @@ def score(
                 f"By the gold equations, {buffer['spurious']:,} of them are spurious, "
                 f"and {buffer['first_spurious']:,} of the problems' most probable trees."
             )
-    known = f"{data.DATASETS[values.dataset].title}, " if part == values.test_split else ""
-    title = f"Tree solving on {known}{part}"
     curves = lbf.pictures.curves_address(folder.path) if train else None
     details = {"pictures": pictures, "faults": faults, "curves": curves}
     runs.report(folder, "trees.html", title, [header, *table], notes, **details)
 
 
-def _faults(problems: Sequence[Problem], examples: Sequence[Example | str]) -> dict[str, list[str]]:
+def _faults(
+    problems: Sequence[Problem], examples: Sequence[AnyExample | str]
+) -> dict[str, list[str]]:
     """The ids of the problems that cannot be used, or whose equations cannot, by the reason."""
     listed = collections.defaultdict(list)
     for problem, read in zip(problems, examples, strict=True):
-        if fault := read.gold_fault if isinstance(read, Example) else f"Cannot be used. {read}":
+        if fault := f"Cannot be used. {read}" if isinstance(read, str) else read.gold_fault:
             listed[fault].append(str(problem.pid))
     return dict(listed)
 
 
-def _buffer_shares(train: Sequence[Example | str], folder: Path) -> dict[str, int]:
+def _buffer_shares(train: Sequence[AnyExample | str], folder: Path) -> dict[str, int]:
     """Of the trees of problems that have a gold equation, `marked`, some are `spurious`."""
     names = ("problems", "trees", "marked", "spurious", "first_marked", "first_spurious")
     counts = dict.fromkeys(names, 0)

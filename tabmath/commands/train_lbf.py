@@ -1,6 +1,6 @@
 """Train a GTS tree solver from answers alone, or by a method of Learning by Fixing; then score it.
 
-With no flags, it learns from the answers of Math23K's fold1.
+With no flags, it learns from the answers of Math23K's fold1. Problems may have tables.
 """
 
 import dataclasses
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from tabmath.problems import Problem
 
 _PURPOSES = {
-    "method": "How to learn.",
     "min_count": "Words seen fewer times than this are unknown.",
     "features": "Tell the encoder of words' parts, and of numbers' kinds and sizes.",
     "embedding_size": "Width of a word's embedding.",
     "hidden_size": "Width of the GRU and the decoder.",
+    "visits": "Times that an epoch takes each real problem. It takes a synthetic one once.",
     "batch_size": "Problems in a step.",
     "optimizer": "Muon orthogonalises each matrix's update, and leaves the rest to Adam.",
     "schedule": "The rate halves every 20 epochs, or falls to 0.",
@@ -41,10 +41,16 @@ def define_flags() -> flags.Flags:
     values.add("data_file", str, None, "In place of a set: CSV, JSON Lines or JSON problems.")
     flags.add_test_file_flag(values)
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
-    values.add("model_config", str, None, "A pretrained BERT to use in place of the GRU.")
+    values.add("model_config", str, None, "A BERT in place of the GRU; for tables, a frozen one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
     values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
-    values.add("constants", list, list(default.constants), "Numbers that any tree may use.")
+    values.add(
+        "tables", bool, False, "Learn trees over tables. By default, if most problems have one."
+    )
+    values.add(
+        "method", CHOICES["method"], None, "How to learn: search, or for tables search_only."
+    )
+    values.add("constants", list, None, "Numbers for any tree, 1,3.14; for tables, label pairs.")
     values.add("epochs", int, default.epochs, "Passes over the problems; by default more if few.")
     values.add("lr", float, None, "The highest rate: Muon 0.006, Adam 0.0025, with --ckpt 0.001.")
     values.add("weight_decay", float, None, "In Muon's update, 0.03; in Adam's gradient, 0.00001.")
@@ -60,9 +66,10 @@ def main(values: flags.Flags) -> None:
     from tabmath import lbf
     from tabmath.commands import runs, solving
     from tabmath.data import everyday
-    from tabmath.lbf import starting
-    from tabmath.lbf.examples import check_any_usable
+    from tabmath.lbf import starting, synthetic
+    from tabmath.lbf.readers import Reader
     from tabmath.lbf.solver import fingerprints
+    from tabmath.lbf.tabular import labels
     from tabmath.training import process
 
     process.keep_freed_memory()
@@ -70,23 +77,31 @@ def main(values: flags.Flags) -> None:
     start = lbf.Solver.load(values.ckpt) if values.ckpt else None
     if start:
         values.default_to(**start.settings, lr=_FINE_TUNING_LR)
-    settings = values.fill(TrainSettings)
-    starting.check(settings, start)
-    values.default_to(**dataclasses.asdict(settings))  # So that the run records them.
 
     train, tuning, test = _own_parts(values) if values.data_file else _known_parts(values)
     train, test = runs.first(values, "train", train), runs.first(values, "test", test)
-    train += everyday.generate(values.synthetic_number)
-    enough = min(_LEAST_STEPS * values.batch_size // len(train), _MOST_EPOCHS)
+    if not start:
+        values.default_to(tables=2 * sum(bool(each.table) for each in train) > len(train))
+    if values.tables and not start:
+        values.default_to(constants=labels.gather(train))
+    size = len(train) * values.visits + values.synthetic_number
+    enough = min(_LEAST_STEPS * values.batch_size // size, _MOST_EPOCHS)
     values.default_to(epochs=max(enough, values.epochs))
-    check_any_usable(test, values.constants, solving.part_name(values, "test"))
+    settings = values.fill(TrainSettings)
+    starting.check(settings, start)
+    values.default_to(**dataclasses.asdict(settings))  # So that the run records them.
+    if not values.tables:
+        train += everyday.generate(values.synthetic_number)
+    Reader(settings.constants, values.tables).check_any_usable(
+        test, solving.part_name(values, "test")
+    )
     if values.test_file or not values.data_file:
         seen = set(fingerprints(train)).union(start.trained_on if start else ())
         solving.check_unseen(solving.part_name(values, "test"), test, seen)
     inputs = {"problems": runs.fingerprint(train + tuning + test)}
     with runs.folder_for(values, "train_lbf", **inputs) as folder:
-        settings = values.fill(TrainSettings)
-        solver = lbf.train(train, tuning, settings, folder.path, start, values.cache_dir)
+        made = synthetic.generate(values.synthetic_number * values.tables, settings.constants)
+        solver = lbf.train(train, tuning, settings, folder.path, start, values.cache_dir, made)
         solving.score(values, folder, {solver.name: solver}, test, train)
 
 
@@ -107,8 +122,7 @@ def _known_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
 
     dataset = data.DATASETS[values.dataset]
     if not dataset.divided:
-        known = ", ".join(name for name, each in data.DATASETS.items() if each.divided)
-        raise ValueError(f"{values.dataset} has tables; the tree solver trains on {known}.")
+        return _table_parts(values)
     division = dataset.division(values.train_split or values.test_split or dataset.train_split)
     if values.train_split not in (None, division, f"{division}_train"):
         raise ValueError(f"{values.train_split} is held out; use --train_split={division}.")
@@ -116,3 +130,19 @@ def _known_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     train, test = runs.load_split(values, "train_split"), solving.load_test(values)
     where = (values.data_root, values.cache_dir)
     return train, data.load(values.dataset, dataset.part(division, "valid"), *where), test
+
+
+def _table_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
+    """TabMWP is tuned on dev1k, unless it is trained on that."""
+    from tabmath.commands import runs, solving
+    from tabmath.data import files
+
+    is_tabmwp = values.dataset == "tabmwp"
+    values.train_split = values.train_split or ("train_answers" if is_tabmwp else "train")
+    if values.train_split.startswith("test"):
+        raise ValueError(f"{values.train_split} is held out; train on another --train_split.")
+    train, test = runs.load_split(values, "train_split"), solving.load_test(values)
+    if is_tabmwp and values.train_split.startswith("train"):
+        return train, data.load("tabmwp", "dev1k", values.data_root, values.cache_dir), test
+    parts = files.hold_out(train)
+    return parts["train"], parts["valid"], test

@@ -9,7 +9,7 @@ from tabmath.data import files
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
-_OPTIONAL = ("equation", "table")
+_OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
 _DECIMAL_COMMA = re.compile(r"\D*(0,\d+|\d+,(\d\d?|\d{4,}))\D*")
 _THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[,.]\d{3}(?!\d)")
 
@@ -42,6 +42,8 @@ def _to_problem(record: Any, number: int) -> Problem:
     if missing := [name for name in _REQUIRED if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")
     fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}
+    if isinstance(fields["choices"], str):
+        fields["choices"] = [choice.strip() for choice in fields["choices"].split("|")]
     return Problem.from_record(fields | {"pid": str(cells.get("id", number)), "ans_type": ROUNDED})
 
 
@@ -70,8 +72,9 @@ def _json(path: Path) -> dict[str, Any]:
     match _parse(path.read_bytes(), str(path)):
         case list(records):
             return {f"problem {number}": record for number, record in enumerate(records, 1)}
-        case {"question": dict(questions), "answer": dict(answers)}:  # As pandas writes a frame.
-            rows = ({"question": text, "answer": answers.get(i)} for i, text in questions.items())
+        case {"question": dict(questions), "answer": dict()} as frame:  # As pandas writes one.
+            columns = {name: cells for name, cells in frame.items() if isinstance(cells, dict)}
+            rows = ({name: cells.get(i) for name, cells in columns.items()} for i in questions)
             return {f"problem {number}": row for number, row in enumerate(rows, 1)}
         case dict(records) if all(isinstance(record, dict) for record in records.values()):
             return {f"problem {pid}": record | {"id": pid} for pid, record in records.items()}

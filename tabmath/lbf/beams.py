@@ -9,7 +9,9 @@ import jax.numpy as jnp
 from tabmath.lbf import decoding
 from tabmath.lbf.decoding import Node, Params, Stack
 from tabmath.lbf.expressions import PAD
+from tabmath.lbf.tabular.examples import MAX_TREE_SIZE
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
+from tabmath.networks.table_gts import Layout
 
 
 class Beams(NamedTuple):
@@ -24,12 +26,21 @@ def largest_tree(numbers: jax.Array | int) -> jax.Array | int:
 
 @functools.partial(jax.jit, static_argnames=("model", "width"))
 def beam_search(
-    model: Gts, params: Params, words: jax.Array, positions: jax.Array, width: int = 5
+    model: Gts,
+    params: Params,
+    words: jax.Array,
+    positions: jax.Array,
+    width: int = 5,
+    layout: Layout | None = None,
 ) -> Beams:
-    """`words` and `positions` are those of a `Batch`."""
-    memory = model.bind(params).encode(words, positions)
-    most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
-    return of_memory(model, params, memory, most, int(largest_tree(positions.shape[1])), width)[0]
+    """`words`, `positions` and `layout` are those of a `Batch`."""
+    memory = model.bind(params).encode(words, positions, layout)
+    if layout:
+        most, size = jnp.full(len(words), MAX_TREE_SIZE), MAX_TREE_SIZE
+    else:
+        most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
+        size = int(largest_tree(positions.shape[1]))
+    return of_memory(model, params, memory, most, size, width)[0]
 
 
 def of_memory(
@@ -42,7 +53,7 @@ def of_memory(
     rows, tokens = memory.token_bias.shape
 
     def may_follow(trees: jax.Array) -> jax.Array:
-        return decoding.allowed(trees, jnp.ones_like(most), most, tokens)
+        return decoding.allowed(trees, jnp.ones_like(most), most, tokens, model.operators)
 
     def extend(carry: tuple[jax.Array, Stack, jax.Array, jax.Array, jax.Array]) -> tuple:
         place, stack, trees, totals, nodes = carry

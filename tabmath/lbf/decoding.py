@@ -13,7 +13,7 @@ from tabmath.lbf import expressions
 from tabmath.lbf.expressions import FIRST_OPERAND, PAD
 from tabmath.lbf.repetition import repeat
 from tabmath.networks.dropout import Dropout, drop
-from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
+from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory, Place
 
 Params = Any
 
@@ -26,6 +26,13 @@ class Stack(NamedTuple):
     operators: jax.Array  # [rows, levels]
     waiting: jax.Array  # [rows, levels]; whether the left subtree is still being written.
     held: jax.Array  # [rows, levels, hidden]; the right goal's seed, and then the left subtree.
+    last: jax.Array  # [rows]; the latest leaf.
+    used: jax.Array  # [rows, tokens]
+
+    @property
+    def place(self) -> Place:
+        parent, waiting = (_pick(each, self.height - 1) for each in (self.operators, self.waiting))
+        return Place(parent, jnp.where(self.height > 0, ~waiting, -1), self.last, self.used)
 
 
 class Node(NamedTuple):
@@ -39,7 +46,8 @@ def start(memory: Memory, size: int) -> Stack:
     """For trees of up to `size` tokens."""
     (rows, hidden), levels = memory.root.shape, max(size // 2, 1)
     empty = jnp.zeros((rows, levels), int)
-    return Stack(memory.root, empty[:, 0], empty, empty > 0, jnp.zeros((rows, levels, hidden)))
+    held, used = jnp.zeros((rows, levels, hidden)), jnp.zeros(memory.token_bias.shape, bool)
+    return Stack(memory.root, empty[:, 0], empty, empty > 0, held, empty[:, 0], used)
 
 
 def step(
@@ -54,16 +62,17 @@ def step(
 
     `choose` also says which row each token continues, or None for its own.
     """
-    network = model.bind(params)
-    features, attention = network.attend(memory, stack.goal)
+    network, place = model.bind(params), stack.place
+    features, attention = network.attend(memory, stack.goal, place)
     features = drop(features, dropout, 0)
-    node = Node(network.score(memory, features), attention)
+    node = Node(network.score(memory, features, place), attention)
     tokens, parents = choose(node)
     if parents is not None:
         stack, features = jax.tree.map(lambda rows: rows[parents], (stack, features))
     stack = _open(model, params, stack, features, tokens)
-    leaves = _pick(memory.embeddings, tokens)
-    return _close(model, params, stack, leaves, tokens >= FIRST_OPERAND), node, tokens
+    is_leaf, written = tokens >= model.operators, tokens[:, None] == jnp.arange(stack.used.shape[1])
+    stack = stack._replace(last=jnp.where(is_leaf, tokens, stack.last), used=stack.used | written)
+    return _close(model, params, stack, _pick(memory.embeddings, tokens), is_leaf), node, tokens
 
 
 def _pick(array: jax.Array, index: jax.Array) -> jax.Array:
@@ -73,12 +82,12 @@ def _pick(array: jax.Array, index: jax.Array) -> jax.Array:
 
 def _open(model: Gts, params: Params, stack: Stack, node: jax.Array, tokens: jax.Array) -> Stack:
     """Goes down to the left child in the rows that wrote an operator."""
-    rows = expressions.is_operator(tokens)
+    rows = expressions.is_operator(tokens, model.operators)
     goal, seed = jax.lax.cond(
         rows.any(), lambda: model.bind(params).split(node, tokens), lambda: (stack.goal, stack.goal)
     )
     top = rows[:, None] & (jnp.arange(stack.held.shape[1]) == stack.height[:, None])
-    return Stack(
+    return stack._replace(
         goal=jnp.where(rows[:, None], goal, stack.goal),
         height=stack.height + rows,
         operators=jnp.where(top, tokens[:, None], stack.operators),
@@ -108,24 +117,26 @@ def _close(model: Gts, params: Params, stack: Stack, leaf: jax.Array, rows: jax.
         lambda: stack.goal,
     )
     top = rows[:, None] & (levels == height[:, None] - 1)
-    return Stack(
+    return stack._replace(
         goal=jnp.where(rows[:, None], goal, stack.goal),
         height=height,
-        operators=stack.operators,
         waiting=stack.waiting & ~top,
         held=jnp.where(top[..., None], left[:, None], stack.held),
     )
 
 
-def allowed(trees: jax.Array, least: jax.Array, most: jax.Array, tokens: int) -> jax.Array:
+def allowed(
+    trees: jax.Array, least: jax.Array, most: jax.Array, tokens: int, signs: int = FIRST_OPERAND
+) -> jax.Array:
     """[rows, tokens]: what may come next, for each tree to end with `least` to `most` tokens.
 
     With the two equal, this is the paper's tree regularisation. A whole tree allows nothing.
+    The first `signs` of the tokens are operators.
     """
-    written, operators = expressions.sizes(trees), expressions.is_operator(trees).sum(1)
+    written, operators = expressions.sizes(trees), expressions.is_operator(trees, signs).sum(1)
     open_nodes = 2 * operators + 1 - written
     operator, operand = operators < most // 2, (open_nodes > 1) | (written + 1 >= least)
-    by_class = jnp.where(jnp.arange(tokens) < FIRST_OPERAND, operator[:, None], operand[:, None])
+    by_class = jnp.where(jnp.arange(tokens) < signs, operator[:, None], operand[:, None])
     return by_class & (open_nodes > 0)[:, None]
 
 
@@ -165,7 +176,7 @@ def decode(
 
     def write(place: jax.Array, carry: tuple[Stack, Decoded]) -> tuple[Stack, Decoded]:
         stack, decoded = carry
-        may = allowed(decoded.trees, least, most, tokens)
+        may = allowed(decoded.trees, least, most, tokens, model.operators)
 
         def choose(node: Node) -> tuple[jax.Array, None]:
             best = jnp.where(may, node.log_probs + bias[:, place], IMPOSSIBLE).argmax(1)

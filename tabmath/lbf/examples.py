@@ -39,7 +39,7 @@ class Example:
     def read(cls, problem: Problem, constants: Sequence[str]) -> "Example":
         """Raises a ValueError that says why, if the solver cannot take the problem."""
         if problem.table:
-            raise ValueError("The problem has a table, and the tree solver reads only text.")
+            raise ValueError("The problem has a table, and this solver reads only text.")
         return cls(problem, reading.read(problem.question), read_constants(tuple(constants)))
 
     @functools.cached_property
@@ -55,16 +55,13 @@ class Example:
 
     @functools.cached_property
     def places(self) -> int:
-        """How many decimals the answer is written with."""
-        decimals = re.search(r"\.(\d+)", self.problem.answer or "")
-        return len(decimals[1]) + 2 * ("%" in decimals.string) if decimals else 0
+        """How many decimals the answer has, as a number and not a percentage."""
+        written = decimals(self.problem)
+        return written and written + 2 * ("%" in str(self.problem.answer))
 
     @property
     def tolerance(self) -> Fraction:
-        """How near the answer a right value lies."""
-        if self.problem.ans_type == ROUNDED and self.places > 1:
-            return max(Fraction(1, 2 * 10**self.places), equations.TOLERANCE)
-        return equations.TOLERANCE
+        return tolerance(self.problem, self.places)
 
     def is_answer(self, value: Fraction | None) -> bool:
         return equations.reaches(value, self.answer, self.tolerance)
@@ -129,20 +126,17 @@ class Example:
         return "right" if same else "spurious"
 
 
-def check_any_usable(problems: Sequence[Problem], constants: Sequence[str], part: str) -> None:
-    if not any(isinstance(read_usable(problem, constants), Example) for problem in problems):
-        why = f" {problems[0].name}: {read_usable(problems[0], constants)}" if problems else ""
-        raise ValueError(f"No problem of {part} can be used.{why}")
+def decimals(problem: Problem) -> int:
+    """How many the answer is written with."""
+    found = re.search(r"\.(\d+)", problem.answer or "")
+    return len(found[1]) if found else 0
 
 
-def read_usable(problem: Problem, constants: Sequence[str]) -> Example | str:
-    """The example, or else why the problem cannot be trained on or scored."""
-    read_constants(tuple(constants))  # A bad constant is no fault of the problem's.
-    try:
-        example = Example.read(problem, constants)
-    except ValueError as error:
-        return str(error)
-    return "The answer is not one number." if example.answer is None else example
+def tolerance(problem: Problem, places: int) -> Fraction:
+    """How near an answer of so many decimal places a right value lies."""
+    if problem.ans_type == ROUNDED and places > 1:
+        return max(Fraction(1, 2 * 10**places), equations.TOLERANCE)
+    return equations.TOLERANCE
 
 
 @functools.cache

@@ -28,8 +28,9 @@ class Shape(NamedTuple):
     operators: jax.Array  # How many.
 
 
-def is_operator(tokens: jax.Array) -> jax.Array:
-    return (tokens >= 0) & (tokens < FIRST_OPERAND)
+def is_operator(tokens: jax.Array, operators: int = FIRST_OPERAND) -> jax.Array:
+    """The language of tables has more `operators`."""
+    return (tokens >= 0) & (tokens < operators)
 
 
 def sizes(trees: jax.Array) -> jax.Array:

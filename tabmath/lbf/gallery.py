@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tabmath.lbf import loop, pictures
 from tabmath.lbf.batches import BUCKETS
+from tabmath.lbf.examples import Example
 from tabmath.lbf.pictures import Picture
 from tabmath.lbf.scoring import Attempt
 from tabmath.lbf.solver import Solver
@@ -21,12 +22,16 @@ def of_attempts(
 ) -> Sections:
     """The first few that the first solver gets right, and the first few that it gets wrong."""
     solver, first = next(iter(solvers.values())), next(iter(attempts.values()))
-    usable = {place: each.example for place, each in enumerate(first) if each.example}
+    usable = {
+        place: each.example for place, each in enumerate(first) if isinstance(each.example, Example)
+    }
     right, wrong = ([p for p in usable if first[p].right() == verdict] for verdict in (1, 0))
 
     def beams(place: int) -> Picture:
         theirs = {name: each[place] for name, each in attempts.items()}
-        return pictures.of_beams({n: (a.example, a.beam) for n, a in theirs.items() if a.example})
+        return pictures.of_beams(
+            {n: (a.example, a.beam) for n, a in theirs.items() if isinstance(a.example, Example)}
+        )
 
     def short_first(places: list[int]) -> list[int]:  # They fit the page, and share one shape.
         return sorted(places, key=lambda p: len(usable[p].reading.words) > BUCKETS[0].words)

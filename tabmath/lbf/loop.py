@@ -14,10 +14,13 @@ from tqdm.auto import tqdm
 
 from tabmath import caches
 from tabmath.lbf import batches, ranking, scoring, search, starting, steps
-from tabmath.lbf.examples import Example, Tree, check_any_usable, read_usable
+from tabmath.lbf.examples import Tree
 from tabmath.lbf.expressions import PAD
+from tabmath.lbf.readers import AnyExample, Reader
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver, fingerprints
+from tabmath.lbf.tabular import search as table_search
+from tabmath.lbf.tabular.examples import TableExample
 from tabmath.problems import Problem
 from tabmath.training import checkpoints, metrics
 
@@ -33,13 +36,15 @@ def train(
     folder: str | Path,
     start: Solver | None = None,
     cache_dir: str | Path | None = None,
+    synthetic: Sequence[TableExample] = (),
 ) -> Solver:
     """Trains in `folder`, or resumes there, and returns the epoch that did best on `tuning`.
 
     `start` gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
-    The search's trees are kept in `cache_dir`.
+    The search's trees are kept in `cache_dir`. `synthetic` problems bring their own trees.
     """
-    trainer = _Trainer(problems, tuning, settings, Path(folder).expanduser(), start, cache_dir)
+    folder = Path(folder).expanduser()
+    trainer = _Trainer(problems, tuning, settings, folder, start, cache_dir, synthetic)
     while trainer.progress.step < settings.epochs * trainer.steps_per_epoch:
         trainer.finish_epoch()
     solver = trainer.solver(jax.device_put(trainer.best_params), trainer.progress.value_weights)
@@ -81,20 +86,23 @@ class _Trainer:
         folder: Path,
         start: Solver | None,
         cache_dir: str | Path | None,
+        synthetic: Sequence[TableExample],
     ) -> None:
         began = time.monotonic()
         self.settings, self.folder, self.tuning = settings, folder, tuning
         self.method = METHODS[settings.method]
         starting.check(settings, start)
-        check_any_usable(problems, settings.constants, "the training part")
-        check_any_usable(tuning, settings.constants, "the tuning part")
-        examples = self._examples(problems)
-        self.places = np.array(list(examples))
+        reader = Reader(settings.constants, settings.tables)
+        reader.check_any_usable(problems, "the training part")
+        reader.check_any_usable(tuning, "the tuning part")
+        by_place = self._examples(problems, reader)
+        self.places, examples = np.array(list(by_place)), [*by_place.values(), *synthetic]
+        self.visits = np.repeat([settings.visits, 1], [len(by_place), len(synthetic)])
         origin = starting.origin(settings, start)
-        self.vocabulary = origin.vocabulary.extended(examples.values(), settings.min_count)
+        self.vocabulary = origin.vocabulary.extended(examples, settings.min_count)
         self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
         self.groups = batches.group(
-            [*examples.values()], self.vocabulary, self.method.uses_gold, settings.epochs
+            examples, self.vocabulary, self.method.uses_gold, settings.epochs
         )
         self.steps_per_epoch = len(self._batches(0))
         self.run = caches.digest(
@@ -106,7 +114,8 @@ class _Trainer:
         resumes = (folder / _CHECKPOINT).exists()
         trees = []
         if self.method.searches and not resumes:
-            trees = search.search_all([*examples.values()], settings.buffer_size, cache_dir)
+            search_all: Any = (table_search if settings.tables else search).search_all
+            trees = search_all([*by_place.values()], settings.buffer_size, cache_dir)
         self.state = steps.init(
             init_key,
             settings,
@@ -115,6 +124,7 @@ class _Trainer:
             steps=settings.epochs * self.steps_per_epoch,
             trees=trees,
             pretrained=origin.pretrained,
+            meaning_size=self.vocabulary.meanings.size,
         )
         self.state = self.state.replace(params=origin.weights(self.state.params))
         self.best_params = jax.tree.map(np.array, self.state.params)
@@ -125,10 +135,10 @@ class _Trainer:
         metrics.rewind(folder, self.progress.step // self.steps_per_epoch)
         self.saved_at = began
 
-    def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
+    def _examples(self, problems: Sequence[Problem], reader: Reader) -> dict[int, AnyExample]:
         """The problems to learn from, by their place."""
-        read = [read_usable(problem, self.settings.constants) for problem in problems]
-        examples = {place: each for place, each in enumerate(read) if isinstance(each, Example)}
+        read = [reader.usable(problem) for problem in problems]
+        examples = {place: each for place, each in enumerate(read) if not isinstance(each, str)}
         if self.method.uses_gold and not any(each.gold_tree for each in examples.values()):
             raise ValueError(f"{self.method.title} needs gold equations, and none can be used.")
         if self.method.uses_gold and not self.method.explores:
@@ -142,7 +152,7 @@ class _Trainer:
 
     def _batches(self, epoch: int) -> list[batches.Batch]:
         random = np.random.default_rng([self.settings.seed, epoch])
-        return batches.shuffled(self.groups, self.settings.batch_size, random)
+        return batches.shuffled(self.groups, self.settings.batch_size, random, self.visits)
 
     def solver(self, params: Any, value_weights: dict[str, float] | None) -> Solver:
         network = (self.state.rules.model, params, self.vocabulary, self.settings.constants)
@@ -154,12 +164,13 @@ class _Trainer:
         running: collections.deque[dict[str, jax.Array]] = collections.deque()
         with tqdm(
             desc=f"Epoch {epoch + 1}/{self.settings.epochs}",
-            total=len(self.places),
+            total=int(self.visits.sum()),
             initial=int(self.progress.totals.get("problems", 0)),
             unit="problem",
         ) as bar:
             for place, batch in enumerate(self._batches(epoch)[done:], done + 1):
                 key = jax.random.fold_in(self.key, self.progress.step)
+                batch = batches.with_meanings(batch, self.vocabulary)
                 self.state, measured = steps.train_step(self.state, batch, key)
                 self.progress.step += 1
                 running.append(measured)
@@ -187,7 +198,7 @@ class _Trainer:
         progress, width = self.progress, self.settings.beam_size
         solver = self.solver(self.state.params, None)
         attempts = scoring.attempt(solver, self.tuning, width)
-        if self.settings.ranking == "values":
+        if self.settings.ranking == "values" and not self.settings.tables:
             solver.value_weights = ranking.fit([(each.beam, each.verdicts) for each in attempts])
             attempts = [each._replace(beam=solver.rank(each.beam)) for each in attempts]
         accuracies = scoring.accuracies(attempts, width)

@@ -43,7 +43,7 @@ def log_likelihoods(
     def score(_: jax.Array, owners: jax.Array, chosen: jax.Array, nothing: None) -> tuple:
         return decoding.log_likelihood(model, params, _of(memory, owners), chosen), nothing
 
-    return _in_chunks(score, trees, rows, None)[0]
+    return _in_chunks(model, score, trees, rows, None)[0]
 
 
 def with_gradient(
@@ -60,19 +60,23 @@ def with_gradient(
         gradients, each = jax.grad(loss, (0, 1), has_aux=True)(params, memory)
         return each, optax.tree.add(total, gradients)
 
-    return _in_chunks(learn, trees, rows, optax.tree.zeros_like((params, memory)))
+    return _in_chunks(model, learn, trees, rows, optax.tree.zeros_like((params, memory)))
 
 
 def _of(memory: Memory, owners: jax.Array) -> Memory:
     return jax.tree.map(lambda array: array.at[owners].get(mode="clip"), memory)
 
 
-def _in_chunks(work: Any, trees: jax.Array, rows: int, total: Any) -> tuple[jax.Array, Any]:
+def _in_chunks(
+    model: Gts, work: Any, trees: jax.Array, rows: int, total: Any
+) -> tuple[jax.Array, Any]:
     """Gives `work` the trees `rows` at a time, sorted by size and shape, and no empty slots."""
     batch, capacity, size = trees.shape
     flat = trees.reshape(-1, size).astype(int)
     flat = jnp.pad(flat, ((0, -len(flat) % rows), (0, 0)), constant_values=PAD)
-    shapes = (expressions.is_operator(flat) * 0.5 ** jnp.arange(1, size + 1)).sum(1)
+    shapes = (expressions.is_operator(flat, model.operators) * 0.5 ** jnp.arange(1, size + 1)).sum(
+        1
+    )
     order = jnp.argsort(-(expressions.sizes(flat) + shapes)).reshape(-1, rows)
 
     def take(index: jax.Array, carry: tuple[jax.Array, Any]) -> tuple[jax.Array, Any]:

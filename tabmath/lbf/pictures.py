@@ -45,7 +45,7 @@ class _Card(NamedTuple):
 def beams(solvers: Solver | Mapping[str, Solver], problem: Problem | str) -> Picture:
     """The top five trees of one solver, or of several by name, beside the gold one."""
     named = {solvers.name: solvers} if isinstance(solvers, Solver) else solvers
-    examples = {name: solver.read(problem) for name, solver in named.items()}
+    examples = {name: _read(solver, problem) for name, solver in named.items()}
     return of_beams(
         {name: (each, named[name].search([each])[0]) for name, each in examples.items()}
     )
@@ -62,13 +62,13 @@ def of_beams(found: Mapping[str, tuple[Example, Sequence[Solution]]]) -> Picture
 
 def buffer(solver: Solver, problem: Problem, trees: Iterable[Tree]) -> Picture:
     """A training problem's trees, as `read_buffer` gives them, beside its gold equation."""
-    example = solver.read(problem)
+    example = _read(solver, problem)
     return _cards(example, {"Buffer": [_card(example, tree) for tree in trees]})
 
 
 def attention(solver: Solver, problem: Problem | str, tree: Tree | None = None) -> Picture:
     """Where the decoder looks as it writes each token of its best tree, or of `tree`."""
-    example = solver.read(problem)
+    example = _read(solver, problem)
     tree = tree or solver.search([example])[0][0].tree
     words, starts = example.reading.as_written, solver.vocabulary.encode(example.reading).starts
     by_place = np.asarray(_follow(solver, example, tree)[1].attention)[0, : len(tree)]
@@ -80,7 +80,7 @@ def attention(solver: Solver, problem: Problem | str, tree: Tree | None = None) 
 
 def fix(solver: Solver, problem: Problem, tree: Tree | None = None) -> Picture:
     """1-FIX of the best tree, or of `tree`: the value that is needed, from the root down."""
-    example = solver.read(problem)
+    example = _read(solver, problem)
     if example.answer is None:
         raise ValueError(f"{problem.name} needs an answer that is one number.")
     tree = tree or solver.search([example])[0][0].tree
@@ -115,6 +115,16 @@ def try_fix(solver: Solver, example: Example, tree: Tree) -> tuple[Tree | None, 
     return fixed if found.found.all() else None, np.asarray(decoded.log_probs, float)[0]
 
 
+def solution(solver: Solver, problem: Problem) -> Picture:
+    """A table with the cells that the best answer uses, beside its steps."""
+    return of_solution(problem, solver.solve(problem)[0])
+
+
+def of_solution(problem: Problem, found: Solution) -> Picture:
+    used = set(found.cells)
+    return Picture(page.render("solution.html", problem=problem, solution=found, used=used))
+
+
 def curves(folder: str | Path) -> Picture:
     """A run's learning curves."""
     return Picture(f'<img alt="Learning curves" src="{curves_address(folder)}">')
@@ -129,6 +139,13 @@ def curves_address(folder: str | Path) -> str:
     if not (epochs := metrics.read(Path(folder).expanduser())):
         raise ValueError(f"The run in {folder} has not finished its first epoch.")
     return page.curves(epochs, "epoch", panels)
+
+
+def _read(solver: Solver, problem: Problem | str) -> Example:
+    example = solver.read(problem)
+    if not isinstance(example, Example):
+        raise ValueError("This picture is for plain word problems; use `solution` for a table.")
+    return example
 
 
 def _follow(solver: Solver, example: Example, tree: Tree) -> tuple[batches.Batch, decoding.Decoded]:

@@ -15,6 +15,7 @@ import numpy as np
 from tabmath.lbf.examples import Tree
 
 KINDS = ("negative", "whole", "two decimals", "simple fraction", "other")
+HIGH_CONFIDENCE = 0.9
 _SHRINKAGE = 2.0  # Towards no preference, which a few tuning problems cannot outweigh.
 
 
@@ -22,11 +23,21 @@ class Solution(NamedTuple):
     answer: str | None  # Unrounded: "31.44" or "2/5". None if the expression has no value.
     expression: str
     probability: float
-    value: Fraction | None
+    value: Fraction | str | None
     tree: Tree
+    # The rest is for tables.
+    shown: str | None = None  # The answer for people: "$31.44" or "1/3 (about 0.3333)".
+    steps: tuple[str, ...] = ()
+    cells: tuple[tuple[int, int], ...] = ()  # The row and column in `Problem.rows` of each.
+
+    @property
+    def confident(self) -> bool:
+        return self.probability >= HIGH_CONFIDENCE
 
 
-def kind(value: Fraction) -> str:
+def kind(value: Fraction | str) -> str:
+    if isinstance(value, str):
+        return KINDS[-1]
     below = value.denominator
     return KINDS[(value < 0, below == 1, 100 % below == 0, below <= 30, True).index(True)]
 
@@ -35,7 +46,7 @@ def rank(beam: Sequence[Solution], weights: Mapping[str, float]) -> list[Solutio
     """The best value's trees first. The beam's probability is shared out anew by the weights."""
     valued = [each.probability for each in beam if each.value is not None]
     odds = [
-        0 if each.value is None else each.probability * math.exp(weights[kind(each.value)])
+        0 if each.value is None else each.probability * math.exp(weights.get(kind(each.value), 0))
         for each in beam
     ]
     scale = sum(valued) / (sum(odds) or 1)
@@ -52,8 +63,8 @@ def merge(beam: Sequence[Solution]) -> list[Solution]:
     ]
 
 
-def _totals(beam: Sequence[Solution]) -> dict[Fraction | None, float]:
-    totals: dict[Fraction | None, float] = collections.defaultdict(float)
+def _totals(beam: Sequence[Solution]) -> dict[Fraction | str | None, float]:
+    totals: dict[Fraction | str | None, float] = collections.defaultdict(float)
     for each in beam:
         totals[each.value] += each.probability
     return totals

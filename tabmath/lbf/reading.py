@@ -49,7 +49,7 @@ def read(question: str) -> Reading:
     >>> [slot.text for slot in reading.slots], reading.words[:4]
     (['2', '1200', '25%'], ['ann', 'ate', '<number>', 'of'])
     """
-    _check_limit(len(question), MAX_CHARACTERS, "characters")
+    check_limit(len(question), MAX_CHARACTERS, "characters")
     text = quantities.plain_text(question)
     in_digits, in_words = quantities.find(text)
     numbers = in_digits + [n for n in in_words if text[n.start : n.end].lower() not in _ONES]
@@ -65,8 +65,8 @@ def read(question: str) -> Reading:
         words.append(NUMBER)
         end = number.end
     words += _split_words(text[end:])
-    _check_limit(len(words), MAX_WORDS, "words")
-    _check_limit(len(slots), MAX_NUMBERS, "numbers")
+    check_limit(len(words), MAX_WORDS, "words")
+    check_limit(len(slots), MAX_NUMBERS, "numbers")
     if not slots:
         raise ValueError("The question holds no number.")
     if any(abs(slot.value) > equations.LARGEST for slot in slots):
@@ -74,7 +74,7 @@ def read(question: str) -> Reading:
     return Reading(words, slots)
 
 
-def _check_limit(count: int, limit: int, things: str) -> None:
+def check_limit(count: int, limit: int, things: str) -> None:
     if count > limit:
         raise ValueError(f"The question has {count:,} {things}; the solver takes {limit:,}.")
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tabmath.lbf.examples import Example, read_usable
 from tabmath.lbf.ranking import Solution
+from tabmath.lbf.readers import AnyExample
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem
 
@@ -13,27 +13,29 @@ TOPS = (1, 3, 5)
 
 class Attempt(NamedTuple):
     problem: Problem
-    example: Example | None  # None if the problem cannot be used.
+    example: AnyExample | None  # None if the problem cannot be used.
     beam: list[Solution]
 
     @property
     def verdicts(self) -> list[bool]:
         """Whether each tree reaches the answer."""
-        return [self.example.is_answer(each.value) for each in self.beam] if self.example else []
+        return self._verdicts(len(self.beam))
+
+    def _verdicts(self, top: int) -> list[bool]:
+        example = self.example
+        return [example.is_reached_by(each.tree) for each in self.beam[:top]] if example else []
 
     def right(self, top: int = 1) -> int:
         """How many of the first `top` trees reach the answer."""
-        return sum(self.verdicts[:top])
+        return sum(self._verdicts(top))
 
 
 def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> list[Attempt]:
     """One for every problem. Those that cannot be used have an empty beam, and so are wrong."""
-    read = [read_usable(problem, solver.constants) for problem in problems]
-    beams = iter(solver.search([each for each in read if isinstance(each, Example)], beam_size))
+    read = [solver.reader.usable(problem) for problem in problems]
+    beams = iter(solver.search([each for each in read if not isinstance(each, str)], beam_size))
     return [
-        Attempt(problem, each, next(beams))
-        if isinstance(each, Example)
-        else Attempt(problem, None, [])
+        Attempt(problem, None, []) if isinstance(each, str) else Attempt(problem, each, next(beams))
         for problem, each in zip(problems, read, strict=True)
     ]
 

@@ -5,8 +5,9 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm.auto import tqdm
@@ -47,9 +48,8 @@ def simplest_trees(example: Example, limit: int = 16) -> list[Tree]:
     for uses, cost, with_leaves in _cheapest_uses(example):
         if with_leaves > ceiling or work > _MAX_VALUES:
             break
-        functions, tokens = _functions(uses, operands)
-        work += functions.nodes.shape[1]
-        for match in _matches(functions, tokens, operands, size, slack):
+        work += _functions(uses, operands)[0].nodes.shape[1]
+        for match in matches(uses, operands, size, slack):
             function = f"{abs(_value(match, others)):.9e}"
             # A longer tree may say it more plainly: 1 / (1 / a + 1 / b) for a / (a / b + 1).
             if costs.get(function, math.inf) <= cost:
@@ -67,17 +67,32 @@ def search_all(
     examples: Sequence[Example], limit: int = 16, cache_dir: str | Path | None = None
 ) -> list[list[Tree]]:
     """`simplest_trees` for each, with the results kept on disk."""
+
+    def identity(example: Example) -> Any:
+        numbers = [str(operand.value) for operand in example.operands]
+        wanted = [str(example.answer), _slack(example), simplicity.prices(example)]
+        return [_REVISION, limit, numbers, wanted]
+
+    found = kept(functools.partial(simplest_trees, limit=limit), examples, identity, cache_dir)
+    return [[tuple(tree) for tree in theirs] for theirs in found]
+
+
+def kept(
+    find: Callable[[Any], Any],
+    examples: Sequence[Any],
+    identity: Callable[[Any], Any],
+    cache_dir: str | Path | None,
+) -> list[Any]:
+    """What `find` gives for each example, as JSON has it. Like identities share one search."""
     path = caches.cache_folder(cache_dir) / "trees.sqlite"
     found, new = [], {}
     with contextlib.closing(caches.Cache(path)) as cache:
         try:
             for example in tqdm(examples, desc="Searching", unit="problem", delay=2):
-                numbers = [str(operand.value) for operand in example.operands]
-                wanted = [str(example.answer), _slack(example), simplicity.prices(example)]
-                key = caches.digest([_REVISION, limit, numbers, wanted])
+                key = caches.digest(identity(example))
                 if not (stored := cache.get(key)):
-                    stored = new[key] = json.dumps(simplest_trees(example, limit)).encode()
-                found.append([tuple(tree) for tree in json.loads(stored)])
+                    stored = new[key] = json.dumps(find(example)).encode()
+                found.append(json.loads(stored))
         finally:
             cache.add(new)
     return found
@@ -115,14 +130,9 @@ def _slack(example: Example) -> float:
     return float(example.tolerance) if rounded else 1e-12
 
 
-def _matches(
-    functions: catalogue.Catalogue,
-    symbols: list[int],
-    operands: list[float],
-    size: float,
-    slack: float,
-) -> Iterator[Tree]:
-    """The functions whose value, but for its sign, is within `slack` of `size`."""
+def matches(uses: list[int], operands: list[float], size: float, slack: float) -> Iterator[Tree]:
+    """The functions of these leaves whose value, but for its sign, is within `slack` of `size`."""
+    functions, symbols = _functions(uses, operands)
     sizes = np.abs(functions.values([operands[index] for index in symbols]))
     near = np.flatnonzero((sizes >= size - slack) & (sizes <= size + slack))[:_MAX_TRIED]
     return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)

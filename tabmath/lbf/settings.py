@@ -36,7 +36,7 @@ CHOICES = {
     "ranking": ("trees", "values"),
 }
 _MAX_BEAM_SIZE = 100
-_SUITED: Any = None  # A default that depends on the optimizer or the method.
+_SUITED: Any = None  # A default that depends on other settings.
 
 
 def check_beam_size(size: int) -> None:
@@ -46,14 +46,16 @@ def check_beam_size(size: int) -> None:
 
 @dataclasses.dataclass(frozen=True)
 class TrainSettings:
-    method: str = "search"
-    constants: tuple[str, ...] = ("1", "3.14")
+    method: str = _SUITED
+    tables: bool = False  # Then `constants` are pairs of labels, and `model_config` stays frozen.
+    constants: tuple[str, ...] = _SUITED
     min_count: int = 5
     features: bool = True
     model_config: str | None = None
     embedding_size: int = 128
     hidden_size: int = 160
     epochs: int = 16
+    visits: int = 1
     batch_size: int = 64
     optimizer: str = "muon"
     lr: float = _SUITED
@@ -70,6 +72,10 @@ class TrainSettings:
     seed: int = 1
 
     def __post_init__(self) -> None:
+        self._default_to(
+            method="search_only" if self.tables else "search",
+            constants=() if self.tables else ("1", "3.14"),
+        )
         if isinstance(self.constants, str):
             raise ValueError(f"constants must be a list of numbers, not {self.constants!r}.")
         object.__setattr__(self, "constants", tuple(map(str, self.constants)))
@@ -77,19 +83,29 @@ class TrainSettings:
         for name, known in CHOICES.items():
             if getattr(self, name) not in known:
                 raise ValueError(f"{name} is {getattr(self, name)!r}; use {', '.join(known)}.")
-        for name, value in self._suited().items():
-            if getattr(self, name) is _SUITED:
-                object.__setattr__(self, name, value)
+        if self.tables and self.method != "search_only":
+            raise ValueError(
+                f"Trees over tables cannot be fixed; use search_only, not {self.method}."
+            )
+        self._default_to(**self._suited())
         sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
-        for name in (*sizes, "min_count", "epochs", "lr", "fix_steps", "doubt"):
+        for name in (*sizes, "min_count", "epochs", "visits", "lr", "fix_steps", "doubt"):
             if not 0 < getattr(self, name) < math.inf:
                 raise ValueError(f"{name} must be above 0, not {getattr(self, name)}.")
         limits = {"dropout": 0.99, "word_dropout": 0.99, "weight_decay": 1, "simplicity": 100}
         for name, limit in limits.items():
             if not 0 <= getattr(self, name) <= limit:
                 raise ValueError(f"{name} must be from 0 to {limit}, not {getattr(self, name)}.")
-        if len(self.constants) > 100:  # The buffer holds a token in a byte.
-            raise ValueError(f"There may be 100 constants, not {len(self.constants)}.")
+        most = 8 if self.tables else 100  # The buffer holds a token in a byte.
+        if len(self.constants) > most:
+            raise ValueError(f"There may be {most} constants, not {len(self.constants)}.")
+        if self.tables and (bad := [pair for pair in self.constants if pair.count("/") != 1]):
+            raise ValueError(f"A table's constants are pairs like shortage/surplus, not {bad[0]}.")
+
+    def _default_to(self, **defaults: Any) -> None:
+        for name, value in defaults.items():
+            if getattr(self, name) is _SUITED:
+                object.__setattr__(self, name, value)
 
     def _suited(self) -> dict[str, float]:
         lr, decay = (6e-3, 0.03) if self.optimizer == "muon" else (2.5e-3, 1e-5)

@@ -14,19 +14,26 @@ from tabmath import equations
 from tabmath.formats import SOLVER_FILE
 from tabmath.lbf import batches, beams, ranking
 from tabmath.lbf.decoding import Params
-from tabmath.lbf.examples import Example
+from tabmath.lbf.examples import Tree
 from tabmath.lbf.expressions import PAD
 from tabmath.lbf.ranking import Solution
+from tabmath.lbf.readers import AnyExample, Reader
 from tabmath.lbf.settings import check_beam_size
+from tabmath.lbf.tabular import explaining, language
+from tabmath.lbf.tabular.examples import TableExample
+from tabmath.lbf.tabular.values import Quantity
 from tabmath.lbf.vocabulary import Vocabulary
 from tabmath.networks.bert import BertConfig
 from tabmath.networks.gts import IMPOSSIBLE, Gts
+from tabmath.networks.table_gts import TableGts
 from tabmath.problems import Problem
 from tabmath.training import checkpoints
 
 _BATCH_SIZE = 64
 _SIZES = ("embedding_size", "hidden_size")
 _STORED = ("constants", "name", "value_weights", "model_config")
+_LANGUAGE = [*language.OPERATORS, *language.CONSTANTS]
+_NO_ANSWER = Solution(None, "no answer", 0, None, ())
 
 
 @dataclasses.dataclass
@@ -41,10 +48,15 @@ class Solver:
     model_config: str | None = None  # The name of the pretrained encoder that it began with.
 
     @property
+    def reader(self) -> Reader:
+        return Reader(self.constants, isinstance(self.model, TableGts))
+
+    @property
     def settings(self) -> dict[str, Any]:
         """Those of `TrainSettings` that the weights fix."""
         return {size: getattr(self.model, size) for size in _SIZES} | {
             "constants": self.constants,
+            "tables": self.reader.tables,
             "features": self.vocabulary.features,
             "model_config": self.model_config,
         }
@@ -57,24 +69,30 @@ class Solver:
         self, problems: Sequence[Problem | str], beam_size: int = 5
     ) -> list[list[Solution]]:
         """Many times faster than `solve` in a loop."""
-        found = self.search([self.read(problem) for problem in problems], beam_size)
+        return self.answer([self.read(problem) for problem in problems], beam_size)
+
+    def answer(self, examples: Sequence[AnyExample], beam_size: int = 5) -> list[list[Solution]]:
+        """`solve_many`, for problems that have been read."""
+        found = self.search(examples, beam_size)
         valued = ([each for each in beam if each.value is not None] for beam in found)
+        if self.reader.tables:
+            return [ranking.merge(beam) or [_NO_ANSWER] for beam in valued]
         return [ranking.merge(beam) if self.value_weights else beam for beam in valued]
 
-    def read(self, problem: Problem | str) -> Example:
+    def read(self, problem: Problem | str) -> AnyExample:
         problem = problem if isinstance(problem, Problem) else Problem(problem)
         try:
-            return Example.read(problem, self.constants)
+            return self.reader.read(problem)
         except ValueError as error:
             raise ValueError(f"{problem.name}: {error}") from None
 
-    def search(self, examples: Sequence[Example], beam_size: int = 5) -> list[list[Solution]]:
+    def search(self, examples: Sequence[AnyExample], beam_size: int = 5) -> list[list[Solution]]:
         """Each example's whole beam, with any tree that has no value."""
         check_beam_size(beam_size)
         size = 1 if len(examples) == 1 else _BATCH_SIZE
         # All are dispatched first, so that the device works while the host writes solutions.
         running = [
-            (batch, beams.beam_search(self.model, self.params, *batch[1:3], beam_size))
+            (batch, self._beams(batch, beam_size))
             for whole in batches.group(examples, self.vocabulary)
             for batch in batches.split(whole, size, np.argsort(whole.needed, kind="stable"))
         ]
@@ -90,7 +108,13 @@ class Solver:
                     ]
         return [self.rank(solutions[index]) for index in range(len(examples))]
 
+    def _beams(self, batch: batches.Batch, width: int) -> beams.Beams:
+        layout = batches.with_meanings(batch, self.vocabulary).layout
+        return beams.beam_search(self.model, self.params, *batch[1:3], width, layout)
+
     def rank(self, beam: list[Solution]) -> list[Solution]:
+        if self.reader.tables:  # People's own numbers need not come out well.
+            return ranking.rank(beam, {})
         return ranking.rank(beam, self.value_weights) if self.value_weights else beam
 
     def save(self, folder: str | Path, half: bool = False) -> None:
@@ -101,6 +125,8 @@ class Solver:
         model = dataclasses.asdict(self.model)
         stored["model"] = {name: model[name] for name in model if name not in ("parent", "name")}
         stored["vocabulary"] = dataclasses.asdict(self.vocabulary)
+        if self.reader.tables:
+            stored["language"] = _LANGUAGE
         weights = jax.tree.map(lambda x: np.asarray(x, np.float16 if half else None), self.params)
         tree = {"weights": weights, "trained_on": np.array(sorted(self.trained_on), np.uint64)}
         checkpoints.save(folder / SOLVER_FILE, tree, stored)
@@ -112,9 +138,10 @@ class Solver:
             raise ValueError(f"{folder} is not a tree solver's folder: it has no {SOLVER_FILE}.")
         tree, stored = checkpoints.load(path)
         model, vocabulary = stored.pop("model"), stored.pop("vocabulary")
-        pretrained = model["pretrained"] and BertConfig(**model["pretrained"])
+        if stored.pop("language", _LANGUAGE) != _LANGUAGE:
+            raise ValueError(f"{path} is for other operators than this version of tabmath has.")
         return cls(
-            Gts(**model | {"pretrained": pretrained}),
+            _network(model),
             jax.device_put(jax.tree.map(lambda x: x.astype(np.float32), tree["weights"])),
             Vocabulary(**vocabulary | {"words": tuple(vocabulary["words"])}),
             tuple(stored.pop("constants")),
@@ -123,16 +150,37 @@ class Solver:
         )
 
 
+def _network(fields: dict[str, Any]) -> Gts:
+    fields["pretrained"] = fields["pretrained"] and BertConfig(**fields["pretrained"])
+    if "signatures" not in fields:
+        return Gts(**fields)
+    fields["signatures"] = tuple(map(tuple, fields["signatures"]))
+    return TableGts(**fields)
+
+
 def fingerprints(problems: Iterable[Problem]) -> list[int]:
     """By which a solver knows its training questions again, without holding their text."""
-    texts = (problem.question.encode(errors="replace") for problem in problems)
+    texts = ((p.question + (p.table or "")).encode(errors="replace") for p in problems)
     return [int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()) for text in texts]
 
 
-def _solution(example: Example, tokens: Sequence[int], log_prob: float) -> Solution:
+def _solution(example: AnyExample, tokens: Sequence[int], log_prob: float) -> Solution:
     tree = tuple(token for token in tokens if token != PAD)
+    if isinstance(example, TableExample):
+        return _table_solution(example, tree, math.exp(log_prob))
     value, answer = equations.value(example.expression(tree)), None
     if value is not None:
         fractions = any(not isinstance(x, str) and "/" in x.text for x in example.items(tree))
         answer = equations.number_text(value, as_fraction=fractions)
     return Solution(answer, example.text(tree), math.exp(log_prob), value, tree)
+
+
+def _table_solution(example: TableExample, tree: Tree, probability: float) -> Solution:
+    """A tree whose result is none of the problem's choices has no value."""
+    result, expression, steps, cells = explaining.explain(example, tree)
+    if result is not None and example.problem.choices:
+        result = example.option(result)
+    if isinstance(result, Quantity):
+        answer, shown = result.plain, result.shown
+        return Solution(answer, expression, probability, result.value, tree, shown, steps, cells)
+    return Solution(result, expression, probability, result, tree, result, steps, cells)

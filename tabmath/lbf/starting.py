@@ -31,6 +31,8 @@ class Origin(NamedTuple):
 def origin(settings: TrainSettings, start: Solver | None) -> Origin:
     if start:
         return Origin(start.vocabulary, start.model.pretrained, start.params["params"])
+    if settings.tables:
+        return Origin(Vocabulary(frozen=settings.model_config), None, {})
     if not settings.model_config:
         return Origin(Vocabulary(features=settings.features), None, {})
     # Imported here, since the hub's client is slow to import and most runs need none.
@@ -38,7 +40,7 @@ def origin(settings: TrainSettings, start: Solver | None) -> Origin:
     from tabmath.networks.pretrained import Pretrained
 
     model = Pretrained(settings.model_config, "bert")
-    tokenizer = model.tokenizer.backend_tokenizer.to_str()
+    tokenizer = model.plain_tokenizer().to_str()
     return Origin(
         Vocabulary(features=settings.features, tokenizer=tokenizer),
         bert_weights.read_config(model),

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -14,12 +15,14 @@ from tabmath.lbf.batches import BUCKETS, Batch
 from tabmath.lbf.buffer import Buffer
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.examples import Tree
-from tabmath.lbf.expressions import FIRST_OPERAND, PAD
+from tabmath.lbf.expressions import PAD
 from tabmath.lbf.settings import METHODS, TrainSettings
+from tabmath.lbf.tabular import language
 from tabmath.lbf.vocabulary import UNKNOWN
 from tabmath.networks.bert import BertConfig
 from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts, Memory
+from tabmath.networks.table_gts import Layout, TableGts
 
 
 class Rules(struct.PyTreeNode):
@@ -58,14 +61,14 @@ def init(
     steps: int,
     trees: Sequence[Sequence[Tree]] = (),
     pretrained: BertConfig | None = None,
+    meaning_size: int = 1,
 ) -> State:
     """For a vocabulary of `words` and a training set of `problems`, over a run of `steps`.
 
     `trees` go into each problem's buffer. All weights are random, a `pretrained` encoder's too.
     """
     method = METHODS[settings.method]
-    sizes = (len(settings.constants), settings.embedding_size, settings.hidden_size)
-    model = Gts(words, *sizes, pretrained=pretrained)
+    model = _network(settings, words, pretrained, meaning_size)
     done = jnp.arange(1000) / 1000
     if settings.schedule == "linear":
         shares = jnp.minimum((done + 1e-3) / 0.02, 1 - done)
@@ -78,7 +81,7 @@ def init(
         method.chooses,
         settings.fix_steps if method.fixes else 0,
         jnp.bool_(method.remembers),
-        jnp.bool_(method.uses_gold),
+        jnp.bool_(method.uses_gold or settings.tables),
         jnp.float32(settings.batch_size),
         jnp.float32(settings.dropout),
         jnp.float32(settings.word_dropout),
@@ -94,9 +97,26 @@ def init(
     return State(rules, jnp.int32(0), params, optimizer, buffer)
 
 
+def _network(
+    settings: TrainSettings, words: int, pretrained: BertConfig | None, meaning_size: int
+) -> Gts:
+    constants, sizes = len(settings.constants), (settings.embedding_size, settings.hidden_size)
+    if not settings.tables:
+        return Gts(words, constants, *sizes, pretrained=pretrained)
+    return TableGts(
+        words,
+        len(language.CONSTANTS) + constants,
+        *sizes,
+        operators=len(language.OPERATORS),
+        signatures=tuple(operator[:3] for operator in language.OPERATORS.values()),
+        root_type=language.ANSWER,
+        meaning_size=meaning_size,
+    )
+
+
 @functools.partial(jax.jit, static_argnames=("model", "optimizer"))
 def _init_weights(key: jax.Array, model: Gts, optimizer: str) -> tuple[Params, optax.OptState]:
-    params = model.init(key, jnp.ones((1, 1, 2), int), jnp.zeros((1, 1), int))
+    params = model.init(key)
     return params, optimizers.directions(optimizer, 0).init(params)
 
 
@@ -104,11 +124,11 @@ def _init_weights(key: jax.Array, model: Gts, optimizer: str) -> tuple[Params, o
 def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[str, jax.Array]]:
     rules, model = state.rules, state.rules.model
     word_key, encoder_key, explore_key, choice_key, decoder_key = jax.random.split(key, 5)
-    hidden = jax.random.bernoulli(word_key, rules.word_dropout, batch.words.shape)
-    words = jnp.where(hidden & (batch.words > 0), UNKNOWN, batch.words)
+    words, layout = _partly_unknown(word_key, rules.word_dropout, batch)
     dropout = Dropout(encoder_key, rules.dropout)
     memory, through_encoder = jax.vjp(
-        lambda params: model.bind(params).encode(words, batch.positions, dropout), state.params
+        lambda params: model.bind(params).encode(words, batch.positions, layout, dropout),
+        state.params,
     )
 
     known = buffers.read(state.buffer, batch.problems, batch.gold.shape[1])
@@ -138,6 +158,15 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
     metrics = {name: each.sum() / problems for name, each in counts.items()}
     buffer = buffers.write(state.buffer, batch.problems, known)
     return state.replace(buffer=buffer), metrics | {"problems": problems}
+
+
+def _partly_unknown(key: jax.Array, rate: jax.Array, batch: Batch) -> tuple[Any, Layout | None]:
+    def hide(key: jax.Array, ids: jax.Array) -> jax.Array:
+        return jnp.where(jax.random.bernoulli(key, rate, ids.shape) & (ids > 0), UNKNOWN, ids)
+
+    if layout := batch.layout:
+        layout = layout._replace(leaves=hide(jax.random.fold_in(key, 1), layout.leaves))
+    return hide(key, batch.words), layout
 
 
 def _rows(rules: Rules, batch: Batch) -> int:
@@ -171,15 +200,16 @@ def _choose(
 ) -> tuple[Buffer, jax.Array]:
     """The buffer with new scores, and which of its trees to learn."""
     rules, (look_key, draw_key) = state.rules, jax.random.split(key)
-    looked_at = losses.contenders(look_key, known)
+    gold = known.scores == buffers.KEEP
+    looked_at = losses.contenders(look_key, known) & ~gold.any(1, keepdims=True)
     trees = jnp.where(looked_at[..., None], known.trees, PAD)
     log_probs = losses.log_likelihoods(
         rules.model, state.params, memory, trees, 2 * _rows(rules, batch)
     )
-    uses = jax.nn.one_hot(trees - FIRST_OPERAND, batch.operands.shape[1]).sum(2)
+    uses = jax.nn.one_hot(trees - rules.model.operators, batch.prices.shape[1]).sum(2)
     scores = log_probs - rules.simplicity * simplicity.cost(uses, batch.prices[:, None])
     learned = losses.choose(draw_key, jnp.where(looked_at, scores, -jnp.inf), rules.doubt)
-    return known._replace(scores=jnp.where(looked_at, scores, known.scores)), learned
+    return known._replace(scores=jnp.where(looked_at, scores, known.scores)), learned | gold
 
 
 def _update(state: State, gradient: Params) -> State:

@@ -4,12 +4,14 @@ import collections
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tabmath.lbf import features
 from tabmath.lbf.examples import Example
+from tabmath.lbf.readers import AnyExample
 from tabmath.lbf.reading import MAX_WORDS, NUMBER, Reading
+from tabmath.lbf.tabular.meanings import Meanings
 
 UNKNOWN = 1
 
@@ -26,23 +28,35 @@ class Vocabulary:
     words: tuple[str, ...] = ("<pad>", "<unknown>", NUMBER)  # And features.
     features: bool = True
     tokenizer: str | None = dataclasses.field(default=None, repr=False)  # A BERT's, as JSON.
+    frozen: str | None = None  # For tables, the sentence encoder that gives words their meanings.
 
     @classmethod
-    def count(cls, examples: Iterable[Example], min_count: int, **fields: Any) -> "Vocabulary":
+    def count(cls, examples: Iterable[AnyExample], min_count: int, **fields: Any) -> "Vocabulary":
         return cls(**fields).extended(examples, min_count)
 
-    def extended(self, examples: Iterable[Example], min_count: int) -> "Vocabulary":
+    def extended(self, examples: Iterable[AnyExample], min_count: int) -> "Vocabulary":
         """With the examples' common words too. Those that it has keep their ids."""
-        rows = (row for example in examples for row in self._rows(example.reading))
-        counts = collections.Counter(name for row in rows for name in row)
+        parts = (
+            [self._rows(each.reading)] if isinstance(each, Example) else each.described
+            for each in examples
+        )
+        rows = (row for theirs in parts for part in theirs for row in part)
+        counts = collections.Counter(itertools.chain.from_iterable(rows))
         new = {name for name, count in counts.items() if count >= min_count} - set(self.words)
         return dataclasses.replace(self, words=(*self.words, *sorted(new)))
 
-    def encode(self, reading: Reading) -> Encoded:
-        ids = [
-            [self._ids.get(name, UNKNOWN) for name in row] + [0] * (1 + features.MOST - len(row))
-            for row in self._rows(reading)
+    def ids(self, rows: Iterable[Sequence[str]], width: int) -> list[list[int]]:
+        known = self._ids
+        return [
+            [known.get(name, UNKNOWN) for name in row] + [0] * (width - len(row)) for row in rows
         ]
+
+    @functools.cached_property
+    def meanings(self) -> Meanings:
+        return Meanings(self.frozen)
+
+    def encode(self, reading: Reading) -> Encoded:
+        ids = self.ids(self._rows(reading), 1 + features.MOST)
         if not self.tokenizer:
             return Encoded(ids, list(range(len(ids))))
         pieces = self._pieces(reading)

@@ -1,6 +1,6 @@
 """The layers of the goal-driven tree solver (Xie and Sun, 2019). `lbf.decoding` walks the tree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -25,20 +25,31 @@ class Memory(NamedTuple):
     embeddings: jax.Array  # [batch, tokens, hidden]
     token_keys: jax.Array  # [batch, tokens, hidden]
     token_bias: jax.Array  # [batch, tokens]; IMPOSSIBLE for numbers that the problem lacks.
+    typed: Any = None  # For a table, `table_gts.Typed`.
+
+
+class Place(NamedTuple):
+    """Where a node stands in the tree that is being written."""
+
+    parent: jax.Array  # [batch]; its operator.
+    side: jax.Array  # [batch]; 0 for a left operand, 1 for a right one, and -1 for the root.
+    last: jax.Array  # [batch]; the latest leaf.
+    used: jax.Array  # [batch, tokens]; whether the tree has each.
 
 
 class Gate(nn.Module):
     """σ(W₁x) ⊙ tanh(W₂x). An operator's part of each product is learned as one vector."""
 
     size: int
+    operators: int = 0
 
     @nn.compact
     def __call__(self, inputs: jax.Array, operator: jax.Array | None = None) -> jax.Array:
         both = Linear(2 * self.size, name="inputs")(inputs)
         if operator is not None:
             start = nn.initializers.normal(0.3)
-            vectors = self.param("operators", start, (len(OPERATORS), 2 * self.size))
-            both += jax.nn.one_hot(operator, len(OPERATORS)) @ vectors
+            vectors = self.param("operators", start, (self.operators, 2 * self.size))
+            both += jax.nn.one_hot(operator, self.operators) @ vectors
         return sigmoid(both[..., : self.size]) * jnp.tanh(both[..., self.size :])
 
 
@@ -51,6 +62,7 @@ class Gts(nn.Module):
     hidden_size: int = 512
     layers: int = 2
     pretrained: BertConfig | None = None  # In place of the GRU. Its id comes first at each place.
+    operators: int = len(OPERATORS)
 
     def setup(self) -> None:
         size, normal = self.hidden_size, nn.initializers.normal
@@ -60,34 +72,54 @@ class Gts(nn.Module):
         else:
             self.forwards = [Gru(size) for _ in range(self.layers)]
             self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
-        self.fixed = self.param("fixed", normal(0.3), (len(OPERATORS) + self.constants, size))
+        self.fixed = self.param("fixed", normal(0.3), (self.operators + self.constants, size))
         self.word_key, self.word_query = Linear(size), Linear(size, use_bias=False)
         self.token_key, self.token_query = Linear(size), Linear(size, use_bias=False)
         self.word_score = self.param("word_score", normal(size**-0.5), (size,))
         self.token_score = self.param("token_score", normal(size**-0.5), (size,))
-        self.left_seed, self.left_gate = Gate(size), Gate(size)
-        self.right_seed, self.right_gate = Gate(size), Gate(size)
-        self.subtree = Gate(size)
+        self.left_seed, self.left_gate = Gate(size, self.operators), Gate(size)
+        self.right_seed, self.right_gate = Gate(size, self.operators), Gate(size)
+        self.subtree = Gate(size, self.operators)
 
-    def __call__(self, words: jax.Array, positions: jax.Array) -> None:
+    def blank_inputs(self) -> tuple:
+        return jnp.ones((1, 1, 2), int), jnp.zeros((1, 1), int)
+
+    def __call__(self) -> None:
         """Uses every layer once, for `init`."""
-        memory = self.encode(words, positions)
-        node, operator = self.attend(memory, memory.root)[0], jnp.zeros(len(words), int)
-        self.score(memory, node)
+        memory, operator = self.encode(*self.blank_inputs()), jnp.zeros(1, int)
+        place = Place(operator, operator, operator, memory.token_bias < 0)
+        node = self.attend(memory, memory.root, place)[0]
+        self.score(memory, node, place)
         left, seed = self.split(node, operator)
         self.merge(left, self.right_goal(seed, left), operator)
 
     def encode(
-        self, words: jax.Array, positions: jax.Array, dropout: Dropout | None = None
+        self,
+        words: jax.Array,
+        positions: jax.Array,
+        layout: Any = None,
+        dropout: Dropout | None = None,
     ) -> Memory:
         """`words` is [batch, words, ids], padded with 0; `positions`, [batch, numbers], with -1."""
         mask, rows = words[..., 0] > 0, jnp.arange(len(words))
-        read = self._read_pretrained if self.pretrained else self._read_recurrent
-        root, states = read(words, mask, dropout)
+        if self.pretrained:
+            root, states = self._read_pretrained(words, mask, dropout)
+        else:
+            root, states = self._read_recurrent(self._embed(words.swapaxes(0, 1)), mask, dropout)
         numbers = drop(states[rows[:, None], positions], dropout, self.layers)
-        fixed = jnp.broadcast_to(self.fixed, (len(words), *self.fixed.shape))
-        embeddings = jnp.concatenate([fixed, numbers], axis=1)
-        present = jnp.pad(positions >= 0, ((0, 0), (len(self.fixed), 0)), constant_values=True)
+        return self._memory(root, states, mask, numbers, positions >= 0)
+
+    def _memory(
+        self,
+        root: jax.Array,
+        states: jax.Array,
+        mask: jax.Array,
+        leaves: jax.Array,
+        present: jax.Array,
+    ) -> Memory:
+        fixed = jnp.broadcast_to(self.fixed, (len(root), *self.fixed.shape))
+        embeddings = jnp.concatenate([fixed, leaves], axis=1)
+        present = jnp.pad(present, ((0, 0), (len(self.fixed), 0)), constant_values=True)
         return Memory(
             root=root,
             states=states,
@@ -102,14 +134,14 @@ class Gts(nn.Module):
         return (self.embed(ids) * (ids > 0)[..., None]).sum(-2)
 
     def _read_recurrent(
-        self, words: jax.Array, mask: jax.Array, dropout: Dropout | None
+        self, inputs: jax.Array, mask: jax.Array, dropout: Dropout | None
     ) -> tuple[jax.Array, jax.Array]:
-        inputs = self._embed(words.swapaxes(0, 1))
+        """`inputs` is [words, batch, width]."""
         for layer, grus in enumerate(zip(self.forwards, self.backwards, strict=True)):
             inputs = drop(inputs, dropout, layer)
             forward, backward = (gru(inputs, mask.T) for gru in grus)
             inputs = jnp.concatenate([forward, backward], axis=-1)
-        root = forward[mask.sum(1) - 1, jnp.arange(len(words))] + backward[0]
+        root = forward[mask.sum(1) - 1, jnp.arange(len(mask))] + backward[0]
         return root, (forward + backward).swapaxes(0, 1)
 
     def _read_pretrained(
@@ -120,17 +152,20 @@ class Gts(nn.Module):
         states = self.narrow(drop(both, dropout, 0))
         return states[:, 0], states
 
-    def attend(self, memory: Memory, goal: jax.Array) -> tuple[jax.Array, jax.Array]:
+    def attend(self, memory: Memory, goal: jax.Array, place: Place) -> tuple[jax.Array, jax.Array]:
         """A node, which is its goal and context side by side, and its attention over the words."""
         energies = _additive(memory.word_keys, self.word_query(goal), self.word_score)
         attention = jax.nn.softmax(energies + memory.word_bias)
         context = (attention[..., None] * memory.states).sum(1)
         return jnp.concatenate([goal, context], axis=-1), attention
 
-    def score(self, memory: Memory, node: jax.Array) -> jax.Array:
+    def score(self, memory: Memory, node: jax.Array, place: Place) -> jax.Array:
         """The log-probability of each token."""
         energies = _additive(memory.token_keys, self.token_query(node), self.token_score)
-        return jax.nn.log_softmax(energies + memory.token_bias)
+        return jax.nn.log_softmax(energies + self.bias(memory, node, place))
+
+    def bias(self, memory: Memory, node: jax.Array, place: Place) -> jax.Array:
+        return memory.token_bias
 
     def split(self, node: jax.Array, operator: jax.Array) -> tuple[jax.Array, jax.Array]:
         """The left goal, and the seed of the right one, which must wait for the left subtree."""

@@ -11,6 +11,7 @@ import huggingface_hub.utils
 import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 that many weights are stored in)
 import numpy as np
 import safetensors.numpy
+import tokenizers
 from huggingface_hub.errors import HFValidationError
 
 _SMALL_FILES = [
@@ -80,6 +81,17 @@ class Pretrained:
         import transformers  # Takes seconds, which a run served from the cache never needs.
 
         return transformers.AutoTokenizer.from_pretrained(self.folder)
+
+    def plain_tokenizer(self) -> tokenizers.Tokenizer:
+        """With no padding or truncation. Most models have it in a file that is quick to read."""
+        path = self.folder / "tokenizer.json"
+        text = (
+            path.read_text("utf-8") if path.exists() else self.tokenizer.backend_tokenizer.to_str()
+        )
+        tokenizer = tokenizers.Tokenizer.from_str(text)
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
 
     def weights(self) -> dict[str, np.ndarray]:
         """Every tensor under its PyTorch name, in the type that it is stored in."""

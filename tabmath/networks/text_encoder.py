@@ -15,7 +15,6 @@ from tabmath.networks.pretrained import Pretrained
 
 _ROW_LENGTH = 256
 _BATCH_TOKENS = 512
-_TEXTS_PER_ROW = 8
 
 
 class TextEncoder:
@@ -24,7 +23,8 @@ class TextEncoder:
     A text is cut to the model's limit, which is 512 tokens for BERT and 256 for MiniLM.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, texts_per_row: int = 8) -> None:
+        self._texts_per_row = texts_per_row
         self.model = Pretrained(name, "bert")
         self.config = bert_weights.read_config(self.model)
         pooling = self.model.read_json("1_Pooling/config.json")
@@ -39,24 +39,32 @@ class TextEncoder:
     def _params(self) -> dict[str, Any]:
         return bert_weights.read_params(self.model)
 
+    @functools.cached_property
+    def _tokenizer(self) -> Any:
+        tokenizer = self.model.plain_tokenizer()
+        tokenizer.enable_truncation(self._max_length)
+        return tokenizer
+
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """Returns [texts, width]."""
         vectors = np.zeros((len(texts), self.config.width), np.float32)
         if not texts:
             return vectors
-        tokenized = self.model.tokenizer(list(texts), truncation=True, max_length=self._max_length)
-        token_lists = tokenized["input_ids"]
+        token_lists = [each.ids for each in self._tokenizer.encode_batch(list(texts))]
+        network = (self.config, self._mean_pooled, self._texts_per_row, self._params)
         with tqdm(total=len(texts), desc="Encoding", unit="text", delay=2, leave=False) as progress:
-            for rows, shape in _batches([len(tokens) for tokens in token_lists]):
+            for rows, shape in _batches(
+                [len(tokens) for tokens in token_lists], self._texts_per_row
+            ):
                 inputs = _lay_out([[token_lists[text] for text in row] for row in rows], shape)
-                pooled = np.asarray(_encode(self.config, self._mean_pooled, self._params, *inputs))
+                pooled = np.asarray(_encode(*network, *inputs))
                 for row, row_vectors in zip(rows, pooled, strict=False):
                     vectors[row] = row_vectors[: len(row)]
                     progress.update(len(row))
         return vectors
 
 
-def _batches(lengths: list[int]) -> Iterator[tuple[list[list[int]], tuple[int, int]]]:
+def _batches(lengths: list[int], most: int) -> Iterator[tuple[list[list[int]], tuple[int, int]]]:
     """Packs texts into rows with little padding: each row takes the longest texts that fit."""
     by_length: list[list[int]] = [[] for _ in range(max(lengths) + 1)]
     for text, length in enumerate(lengths):
@@ -72,7 +80,7 @@ def _batches(lengths: list[int]) -> Iterator[tuple[list[list[int]], tuple[int, i
         rows: list[list[int]] = [[] for _ in range(max(_BATCH_TOKENS // row_length, 1))]
         for row in rows:
             room = row_length
-            while len(row) < _TEXTS_PER_ROW and (taken := take_longest(room)) is not None:
+            while len(row) < most and (taken := take_longest(room)) is not None:
                 row.append(taken)
                 room -= lengths[taken]
         rows = [row for row in rows if row]
@@ -91,17 +99,18 @@ def _lay_out(rows: list[list[list[int]]], shape: tuple[int, int]) -> np.ndarray:
     return inputs
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
+@functools.partial(jax.jit, static_argnums=(0, 1, 2))
 def _encode(
     config: BertConfig,
     mean_pooled: bool,
+    most: int,
     params: dict[str, Any],
     tokens: jax.Array,
     positions: jax.Array,
     segments: jax.Array,
 ) -> Any:
-    """Returns [rows, _TEXTS_PER_ROW, width]."""
-    members = segments[:, None, :] == jnp.arange(1, _TEXTS_PER_ROW + 1)[:, None]
+    """Returns [rows, most, width]."""
+    members = segments[:, None, :] == jnp.arange(1, most + 1)[:, None]
     bert = Bert(config).bind({"params": params})
     if not mean_pooled:
         return bert(tokens, positions, segments, wanted=members.argmax(-1))

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from tabmath import Problem
 from tabmath.lbf import reading
-from tabmath.lbf.examples import Example, read_usable
+from tabmath.lbf.examples import Example
+from tabmath.lbf.readers import Reader
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_any_text_is_read_or_refused(text):
     ],
 )
 def test_unusable_problems_say_why(problem, reason):
-    assert reason in read_usable(problem, ["1"])
+    assert reason in Reader(["1"]).usable(problem)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,109 @@
+"""What the cells of one column hold."""
+
+import collections
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tabmath.lbf.tabular import values, words
+from tabmath.lbf.tabular.values import Quantity
+
+_BLANKS = {"", "-", "--", "—", "–", "?", "n/a", "na", "nan", "null", "tbd"}
+_SLASHED = re.compile(r"(\d\d?)[./](\d\d?)(?:[./](\d{4}|\d\d))?")
+_AFTER_A_NUMBER = re.compile(r"(?:/ ?|per |°|a )?[^\W\d_]{0,12}[²³23]?(?: ?/ ?\w+| ft)?\.?|[€$£]")
+_LEAST_NUMERIC = 0.6  # The share of its filled cells that must be numbers, for a column to be.
+
+
+class Cell(NamedTuple):
+    text: str
+    quantity: Quantity | None = None
+    places: tuple[tuple[int, int], ...] = ()  # In `Problem.rows`, of the cells that it comes from.
+
+    @property
+    def is_blank(self) -> bool:
+        return self.text.lower() in _BLANKS
+
+
+def parse(text: str) -> Quantity | None:
+    """The value of a text that is one number, time or date, perhaps with a unit.
+
+    >>> [parse(text).shown for text in ("$3/kg", "(1,200.50)", "12 kg", "1 h 5 min", "7pm")]
+    ['$3.00', '-1200.5', '12', '1 hour and 5 minutes', '7:00 P.M.']
+    """
+    text = re.sub(r"^\(([$€£¥]? ?[\d.,]+)\)$", r"-\1", text).removeprefix("+")
+    split = words.split(re.sub(r"(?<=[$€£¥]) ", "", text))
+    if [place for place, word in enumerate(split) if word.in_digits] != [0]:
+        return None
+    after = " ".join(word.text for word in split[1:]).replace("° ", "°")
+    return split[0].quantity if _AFTER_A_NUMBER.fullmatch(after) else None
+
+
+def parse_list(text: str) -> list[str]:
+    """The items of a cell such as "3, 5, 12", or else the cell alone."""
+    items = re.split(r"[,;] +", text)
+    listed = len(items) > 1 and not parse(text) and all(map(parse, items))
+    return items if listed else [text]
+
+
+def read_column(header: str, texts: Sequence[str]) -> list[Quantity | None]:
+    """All None, unless most of the texts are numbers of one kind and unit."""
+    read = _slashed_dates(header, texts) or [parse(text) for text in texts]
+    filled = sum(not Cell(text).is_blank for text in texts)
+    found = [each for each in read if each]
+    if any(each.kind == values.DURATION for each in found) or _units(found) == {"hour", "minut"}:
+        read = [each and as_duration(each) for each in read]
+        found = [each for each in read if each]
+    styles = collections.Counter(map(_style, found))
+    marked = styles.keys() - {(values.NUMBER, "")}
+    if not found or len(found) < _LEAST_NUMERIC * filled or len(marked) > 1:
+        return [None] * len(texts)
+    kind, unit = marked.pop() if marked else _style_in(header)
+    if kind in (values.TIME, values.DATE):
+        return [each if each and each.kind == kind else None for each in read]
+    if kind == values.NUMBER:
+        return [each and each._replace(unit=unit) for each in read]
+    return [each and Quantity(each.value, kind, unit) for each in read]
+
+
+def as_duration(quantity: Quantity) -> Quantity:
+    """If it is a number of hours or minutes."""
+    if quantity.kind != values.NUMBER or quantity.unit not in ("hour", "minut", "m"):
+        return quantity
+    minutes = Quantity(quantity.value, values.DURATION)
+    return minutes._replace(value=quantity.as_kind_of(minutes))
+
+
+def _units(found: Sequence[Quantity]) -> set[str]:
+    return {each.unit for each in found}
+
+
+def _style(quantity: Quantity) -> tuple[str, str]:
+    kind = values.NUMBER if quantity.kind == values.FRACTION else quantity.kind
+    return kind, "" if kind in (values.TIME, values.DATE) else quantity.unit
+
+
+def _style_in(header: str) -> tuple[str, str]:
+    """The kind and unit that a header gives to plain numbers."""
+    if sign := re.search("[$€£¥]", header):
+        return values.MONEY, sign[0]
+    if re.search("%|percent|pct", header, re.IGNORECASE):
+        return values.PERCENT, ""
+    return values.NUMBER, "hour" * any(word.key == "hour" for word in words.split(header))
+
+
+def _slashed_dates(header: str, texts: Sequence[str]) -> list[Quantity | None] | None:
+    """Dates such as 12/29 or 29.12.2025. With years, it must be plain which part is the month."""
+    matches = [_SLASHED.fullmatch(text) for text in texts]
+    found = [match for match in matches if match]
+    with_years = any(match[3] for match in found)
+    if not found or not (with_years or "date" in header.lower()):
+        return None
+    day_first, month_first = (any(int(match[part]) > 12 for match in found) for part in (1, 2))
+    if with_years and day_first == month_first:
+        return [None] * len(texts)
+
+    def read(match: re.Match[str]) -> Quantity | None:
+        year = int(match[3]) + 2000 * (len(match[3]) == 2) if match[3] else None
+        return words.date(year, int(match[1 + day_first]), int(match[2 - day_first]))
+
+    return [read(match) if match else None for match in matches]

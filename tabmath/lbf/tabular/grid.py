@@ -1,0 +1,191 @@
+"""A table with its header found and its cells typed."""
+
+import dataclasses
+import functools
+import itertools
+import re
+from collections.abc import Iterable
+
+from tabmath import tables
+from tabmath.lbf.tabular import cells, values
+from tabmath.lbf.tabular.cells import Cell
+from tabmath.lbf.tabular.values import Quantity
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 2000, 50, 1_000_000
+ROWS, COLUMNS = "row", "column"
+
+_RULE = re.compile(r"[-:= ]*")
+_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean|overall):?", re.IGNORECASE)
+
+
+@dataclasses.dataclass(frozen=True)
+class Line:
+    """A column, which runs along the rows; or a row, which runs along the columns."""
+
+    along: str
+    cells: dict[int, Cell]
+    body: tuple[int, ...]  # The places that "all" stands for. A total is not among them.
+
+    @functools.cached_property
+    def numbers(self) -> dict[int, Quantity]:
+        return {place: cell.quantity for place, cell in self.cells.items() if cell.quantity}
+
+    @functools.cached_property
+    def unreadable(self) -> frozenset[int]:
+        """Places that hold words. To pass over them would give a wrong total."""
+        return frozenset(
+            p for p, cell in self.cells.items() if not (cell.quantity or cell.is_blank)
+        )
+
+    @functools.cached_property
+    def sample(self) -> Quantity | None:
+        return next(iter(self.numbers.values()), None)
+
+    @functools.cached_property
+    def sizes(self) -> list[float]:
+        """In order, for telling quickly how a question's number relates to the line."""
+        return sorted(float(each.value) for each in self.numbers.values())
+
+    @functools.cached_property
+    def holds_years(self) -> bool:
+        return bool(self.numbers) and all(map(_is_year, self.numbers.values()))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Grid:
+    title: str
+    headers: list[Cell]  # Blank where there are none.
+    columns: list[Line]
+    has_stems: bool = False
+
+    @property
+    def body(self) -> tuple[int, ...]:
+        return self.columns[0].body
+
+    @functools.cached_property
+    def measures(self) -> tuple[int, ...]:
+        """The columns that a row's own total or mean is over."""
+        return tuple(
+            index
+            for index, column in enumerate(self.columns)
+            if index and column.numbers and not _SUMMARY.fullmatch(self.headers[index].text)
+        )
+
+    @functools.cached_property
+    def header_numbers(self) -> dict[int, Quantity]:
+        return {i: each for i, cell in enumerate(self.headers) if (each := cells.parse(cell.text))}
+
+    def row(self, place: int) -> Line:
+        numeric = (index for index, column in enumerate(self.columns) if index and column.numbers)
+        return Line(COLUMNS, {i: self.columns[i].cells[place] for i in numeric}, self.measures)
+
+    def name(self, along: str, place: int) -> str:
+        text = (self.headers[place] if along == COLUMNS else self.columns[0].cells[place]).text
+        return text or f"{along} {place + 1}"
+
+
+@functools.lru_cache(64)
+def read(table: str) -> Grid:
+    """
+    >>> grid = read("Stem | Leaf\\n2 | 0, 5\\n3 |\\n4 | 1")
+    >>> [cell.text for cell in grid.columns[0].cells.values()]
+    ['20', '25', '41']
+    """
+    _check_limit(len(table), MAX_CHARACTERS, "characters")
+    _check_limit(table.strip().count("\n"), MAX_ROWS, "rows below its first")
+    _check_limit(max(row.count("|") + 1 for row in table.split("\n")), MAX_COLUMNS, "columns")
+    rows = [
+        [Cell(text, None, ((down, across),)) for across, text in enumerate(row)]
+        for down, row in enumerate(tables.to_rows(table))
+        if not all(map(_RULE.fullmatch, row))
+    ]
+    rows = _transposed(column for column in _transposed(rows) if any(c.text for c in column))
+    titles = list(itertools.takewhile(_is_title, rows[:-1]))
+    if not any(sum(bool(cell.text) for cell in row) > 1 for row in rows[len(titles) :]):
+        titles = []
+    rows = rows[len(titles) :]
+    if not rows:
+        raise ValueError("The table has no cells.")
+    headers = rows.pop(0) if _has_header(rows) else [Cell("")] * len(rows[0])
+    has_stems = [each.text.lower()[:3] for each in headers] == ["ste", "lea"]
+    if has_stems:
+        headers, rows = [headers[1]._replace(text="Value")], _stems_and_leaves(rows)
+    rows = [each for row in rows for each in _one_item_each(row)]
+    if not rows:
+        raise ValueError("The table has no rows below its header.")
+    title = " ".join(row[0].text for row in titles)
+    return Grid(title, headers, _columns(headers, rows), has_stems)
+
+
+def _check_limit(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise ValueError(f"The table has {count:,} {things}; the solver takes {limit:,}.")
+
+
+def _transposed(lines: Iterable[list[Cell]]) -> list[list[Cell]]:
+    return [list(line) for line in zip(*lines, strict=True)]
+
+
+def _is_title(row: list[Cell]) -> bool:
+    return bool(row[0].text) and not any(cell.text for cell in row[1:])
+
+
+def _is_year(quantity: Quantity) -> bool:
+    plain = quantity.kind == values.NUMBER and not quantity.unit
+    return plain and quantity.value.denominator == 1 and 1800 <= quantity.value <= 2100
+
+
+def _has_header(rows: list[list[Cell]]) -> bool:
+    """Unless the first row has a number like those below it. Years head other numbers."""
+    if len(rows) == 1:
+        return not any(cells.parse(cell.text) for cell in rows[0])
+    if not rows[0][0].text:  # A blank corner.
+        return True
+    like_data, all_years = False, True
+    for top, *below in _transposed(rows)[len(rows[0]) > 1 :]:
+        first = cells.parse(top.text)
+        others = [each for cell in below[:20] if (each := cells.parse(cell.text))]
+        if first and any((each.kind, each.unit) == (first.kind, first.unit) for each in others):
+            like_data = True
+            all_years &= _is_year(first) and top.text.isdigit() and not all(map(_is_year, others))
+    return not like_data or all_years
+
+
+def _stems_and_leaves(rows: list[list[Cell]]) -> list[list[Cell]]:
+    return [
+        [Cell(re.sub(r"^0(?=\d)", "", stem.text + leaf), None, stem.places + leaves.places)]
+        for stem, leaves in rows
+        for leaf in re.findall(r"\d+", leaves.text)
+    ]
+
+
+def _one_item_each(row: list[Cell]) -> list[list[Cell]]:
+    """A row with a list of numbers becomes a row for each. Its other numbers count once."""
+    lists = [cells.parse_list(cell.text) for cell in row]
+    count = max(map(len, lists))
+    if count == 1:
+        return [row]
+    for index, items in enumerate(lists):
+        repeated = len(items) == 1 and (index == 0 or not cells.parse(items[0]))
+        items += [items[0] * repeated] * (count - len(items))
+    return _transposed(
+        [cell._replace(text=item) for item in items] for cell, items in zip(row, lists, strict=True)
+    )
+
+
+def _columns(headers: list[Cell], rows: list[list[Cell]]) -> list[Line]:
+    body = tuple(place for place, row in enumerate(rows) if not _SUMMARY.fullmatch(row[0].text))
+    body = body or tuple(range(len(rows)))
+    read = [
+        cells.read_column(header.text, [cell.text for cell in column])
+        for header, column in zip(headers, _transposed(rows), strict=True)
+    ]
+    columns: list[Line] = []
+    for column, numbers in zip(_transposed(rows), read, strict=True):
+        typed = {}
+        for place, (cell, number) in enumerate(zip(column, numbers, strict=True)):
+            # Words in a row with no number at all are a note, not a number that was misread.
+            note = not number and any(numbers) and not any(each[place] for each in read)
+            typed[place] = Cell("" if note and columns else cell.text, number, cell.places)
+        columns.append(Line(ROWS, typed, body))
+    return columns

@@ -1,0 +1,144 @@
+"""Numbers with a kind, and their arithmetic in exact fractions."""
+
+import datetime
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from tabmath import equations
+
+KINDS = ("number", "money", "percent", "fraction", "time", "duration", "date")
+NUMBER, MONEY, PERCENT, FRACTION, TIME, DURATION, DATE = KINDS
+COLONS = ":"  # The unit of 14:30, which may also be a length in minutes and seconds.
+DAY = 24 * 60
+
+
+class Quantity(NamedTuple):
+    # Minutes for a time or duration, a day's ordinal for a date, and 35 for 35%.
+    value: Fraction
+    kind: str = NUMBER
+    unit: str = ""  # A currency sign, or the word after the number.
+
+    def as_kind_of(self, other: "Quantity") -> Fraction:
+        """The value on the other's scale: 2 hours beside minutes, or 35% beside a fraction."""
+        if self.kind == NUMBER and self.unit == "hour" and other.kind in (TIME, DURATION):
+            return self.value * 60
+        if self.kind == DURATION and other.kind == NUMBER and other.unit == "hour":
+            return self.value / 60
+        if (self.kind, other.kind) == (PERCENT, FRACTION):
+            return self.value / 100
+        if (self.kind, other.kind) == (FRACTION, PERCENT):
+            return self.value * 100
+        return self.value
+
+    @property
+    def is_moment(self) -> bool:
+        return self.kind == DATE or (self.kind == TIME and self.unit != COLONS)
+
+    @property
+    def plain(self) -> str:
+        """Unrounded, and with no sign of money or percent: 9.60, 2/5 or 3:15 P.M."""
+        if self.kind == DATE:
+            return _date_text(self)
+        if self.kind in (TIME, DURATION):
+            return _time_text(self)
+        text = equations.number_text(self.value, as_fraction=self.kind == FRACTION)
+        return text + "0" if self.kind == MONEY and text[-2:-1] == "." else text
+
+    @property
+    def shown(self) -> str:
+        """For people: $9.60, 12.5%, or 100/3 (about 33.33)."""
+        plain = self.plain
+        if self.kind == MONEY:
+            cents = _rounded(abs(self.value), 2)
+            text = f"{'-' * (self.value < 0)}{self.unit}{int(cents):,}.{int(cents % 1 * 100):02}"
+            return text if cents == abs(self.value) else f"{text} (exactly {plain})"
+        if self.kind in (TIME, DURATION, DATE):
+            return plain
+        sign = "%" * (self.kind == PERCENT)
+        near = _rounded(self.value, 2 if abs(self.value) >= 1 else 4)
+        about = f" ({'about ' * (near != self.value)}{equations.number_text(near)}{sign})"
+        return plain + sign + about * ("/" in plain)
+
+
+def add(a: Quantity, b: Quantity) -> Quantity | None:
+    if b.is_moment:
+        return None if a.is_moment else add(b, a)
+    if a.kind == NUMBER != b.kind:
+        a, b = b, a
+    return a._replace(value=a.value + b.as_kind_of(a))
+
+
+def subtract(a: Quantity, b: Quantity) -> Quantity | None:
+    if a.kind == b.kind == TIME:  # A time of day that is earlier belongs to the next day.
+        return Quantity((a.value - b.value) % DAY, DURATION, a.unit * (a.unit == b.unit == COLONS))
+    if a.kind == b.kind == DATE:
+        return Quantity(a.value - b.value)
+    return None if b.is_moment else add(a, b._replace(value=-b.value))
+
+
+def gap(a: Quantity, b: Quantity) -> Quantity | None:
+    return subtract(a, b) if a.value >= b.as_kind_of(a) else subtract(b, a)
+
+
+def multiply(a: Quantity, b: Quantity) -> Quantity | None:
+    if a.is_moment or b.is_moment:
+        return None
+    if a.kind == PERCENT or b.kind == PERCENT:
+        return (b if a.kind == PERCENT else a)._replace(value=a.value * b.value / 100)
+    like = next((each for each in (a, b) if each.kind == MONEY), None)
+    like = like or next((each for each in (a, b) if each.kind == DURATION), None)
+    return like._replace(value=a.value * b.value) if like else Quantity(a.value * b.value)
+
+
+def divide(a: Quantity, b: Quantity) -> Quantity | None:
+    if a.is_moment or b.is_moment or not b.value:
+        return None
+    value = a.value / b.value * (100 if b.kind == PERCENT != a.kind else 1)
+    if a.kind in (MONEY, DURATION, PERCENT) and b.kind != a.kind:
+        return a._replace(value=value)
+    return Quantity(value, FRACTION if abs(value) < 1 else NUMBER)
+
+
+def whole_times(a: Quantity, b: Quantity) -> Quantity | None:
+    return (ratio := divide(a, b)) and Quantity(Fraction(math.floor(ratio.value)))
+
+
+def percent(part: Quantity | None, whole: Quantity) -> Quantity | None:
+    if part is None or part.is_moment or whole.is_moment or not whole.value:
+        return None
+    return Quantity(100 * part.as_kind_of(whole) / whole.value, PERCENT)
+
+
+def changed(amount: Quantity, rate: Quantity, direction: int) -> Quantity | None:
+    """Raised or lowered by a percentage."""
+    return multiply(amount, Quantity(100 + direction * rate.value, PERCENT))
+
+
+def _rounded(value: Fraction, places: int) -> Fraction:
+    """Halves go away from zero."""
+    size = Fraction(math.floor(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    return -size if value < 0 else size
+
+
+def _date_text(date: Quantity) -> str:
+    if date.value.denominator > 1 or not 0 < date.value <= datetime.date.max.toordinal():
+        return f"day {equations.number_text(date.value)}"
+    day = datetime.date.fromordinal(int(date.value))
+    return day.isoformat() if date.unit else f"{day:%B} {day.day}"
+
+
+def _time_text(time: Quantity) -> str:
+    sign = "-" * (time.value < 0 and not time.is_moment)
+    hours, minutes = divmod(time.value % DAY if time.is_moment else abs(time.value), 60)
+    seconds = minutes % 1 * 60
+    if (time.unit == COLONS or time.is_moment) and seconds.denominator == 1:
+        rest = f":{int(minutes):02}" + f":{int(seconds):02}" * bool(seconds)
+        if time.is_moment:
+            return f"{hours % 12 or 12}{rest} {'AP'[hours >= 12]}.M."
+        return f"{sign}{hours}{rest}"
+    if time.unit == COLONS or time.is_moment:
+        return f"{sign}{hours}:{int(minutes):02} and {minutes % 1}"
+    parts = [(Fraction(hours), "hour")] * bool(hours) + [(minutes, "minute")] * bool(minutes)
+    texts = [f"{equations.number_text(n)} {unit}{'s' * (n != 1)}" for n, unit in parts]
+    return sign + (" and ".join(texts) or "0 minutes")
