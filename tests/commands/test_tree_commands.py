@@ -87,7 +87,7 @@ def test_solve(capsys):
         ("train_lbf", flags("--dropout=1"), "dropout"),
         ("train_lbf", flags("--method=pt_gts_lbf"), "--ckpt"),
         ("train_lbf", flags("--label=gold"), "different settings"),
-        ("train_lbf", ["--dataset=sample"], "has tables"),
+        ("train_lbf", ["--dataset=sample", "--train_split=test"], "held out"),
     ],
 )
 def test_refusals(command, arguments, cause):

@@ -23,6 +23,8 @@ _PARTICIPLES |= {"minutes": "lasting taking", "rent": "costing", "sold": "sellin
 _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "money": lambda column: column.words.values[0] == "money",
     "price": lambda column: column.key in ("price", "fare", "fee", "unitprice"),
+    "year": lambda column: column.key == "year",
+    "age": lambda column: column.key == "age",
     "plain": lambda column: not column.period,
     "stored": lambda column: column.cells,
     "amount": lambda column: column.words.values[0] not in ("year", "percent"),
@@ -76,7 +78,8 @@ class Blanks:
                 name, [c for c in categories if bool(c.words.denials) == (name == "F")]
             )
         if name in ("a", "b", "c", "d"):
-            rows = [Value(sheet.columns[0], text) for text in sheet.columns[0].cells]
+            column = self.thing("L", {})
+            rows = [Value(column, text) for text in column.cells]
             return self._new(name, rows, self._holds("series"))
         if name in ("g", "h", "i"):
             column = self.thing("H" if name == "i" else "G", {})
@@ -85,7 +88,12 @@ class Blanks:
             column = self.thing("F", {})
             return Value(column, column.words.values[name == "no"], is_flag=True)
         if name == "L":
-            return sheet.columns[0]
+            return self.any([sheet.labels] * bool(sheet.labels))
+        if name in ("I", "id"):
+            column = self.any([each for each in sheet.columns if each.key == "codes"])
+            return (
+                column if name == "I" else self._new(name, [Value(column, t) for t in column.cells])
+            )
         column = self.thing("v", scope) if name in ("n", "m", "e") else None
         if (name, column) not in self.bound:
             self.bound[name, column] = self._number(name, column)
@@ -201,11 +209,13 @@ class Blanks:
             return self.any(wanted).replace("_", _plain(column.header).lower())
         if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and self.draw.random() < 0.7:
             text = f"{lexicon.names()['months'][int(text[5:7]) - 1]} {int(text[8:])}"
-        first, *others = text.split()
+        is_label, (first, *others) = column is self.sheet.labels, text.split()
         unique = sum(cell.split()[0] == first for cell in {*column.cells}) == 1
         if others and unique and len(first) > 3 and first.isalpha() and self.draw.random() < 0.1:
             text = first
-        is_name = column.place == 0 and not lexicon.names().get(self.sheet.kind, "A")[0].islower()
+        if is_label and self.sheet.kind == "numbers":
+            text = f"{column.header} {text}"
+        is_name = is_label and not lexicon.names().get(self.sheet.kind, "A")[0].islower()
         if self.draw.random() < (0.1 if is_name else 0.65) and len(text) > 1:
             text = text.lower()
         if form == "s":
@@ -219,9 +229,7 @@ class Blanks:
                 else ["on", "at", "in", "for"]
             )
             return f"{self.any([*usual, 'for'])} {text}"
-        return (
-            f"the {text}" if not (form or is_name or column.place) and self.shared > 0.5 else text
-        )
+        return f"the {text}" if is_label and not (form or is_name) and self.shared > 0.5 else text
 
     def _with_unit(self, number: str, column: Column, form: str) -> str:
         """With the form "alone", the unit is all that says which column is meant."""
@@ -256,13 +264,14 @@ class Blanks:
 
     def _of_measure(self, column: Column, said: Measure, form: str) -> str:
         header = self._cased(_plain(column.header))
-        named_year = re.search(r"\d{4}", header) if column.period else None
-        when = f"{column.period} {named_year[0] if named_year else header}"
+        when = self._cased(column.period)
         if form in ("at", "head"):
             self.need(column.period if form == "at" else column.header)
-            return when if form == "at" else named_year[0] if named_year else header
+            return when if form == "at" else when.partition(" ")[2] or header
         if form == "when":
-            return when * bool(column.period)
+            return when
+        if form == "all":  # The measure of a wide table, with no period.
+            return self.any([each.split(" ", 1)[1] for each in said.amounts] * bool(column.period))
         if form == "ed":
             return self.any(_PARTICIPLES.get(column.key, "").split() * (not column.period))
         if form == "one":

@@ -58,6 +58,7 @@ def write(draw: random.Random, rule: Rule, sheet: Sheet) -> Draft | None:
     except Unsuited:
         return None
     before, after = (_symbol(blanks, name, {})[0] for name in ("BEFORE", "AFTER"))
+    text = _roughened(blanks, text)
     if not text.endswith((".", "?")):
         text += draw.choice("????????. ")
     text = " ".join(f"{before} {text} {after}".split())
@@ -69,6 +70,18 @@ def write(draw: random.Random, rule: Rule, sheet: Sheet) -> Draft | None:
     return Draft(sheet, text.lower() if draw.random() < 0.07 else text, tree, blanks.spoken)
 
 
+def _roughened(blanks: Blanks, text: str) -> str:
+    """People add words that change nothing, and leave out small ones."""
+    draw, words = blanks.draw, text.split()
+    if draw.random() < 0.2:
+        words.append(_symbol(blanks, "ASIDE", {})[0])
+    if draw.random() < 0.15:
+        words.insert(draw.randint(1, len(words)), draw.choice(lexicon.names()["fillers"]))
+    if draw.random() < 0.1:
+        words = [word for word in words if word not in ("the", "a", "is", "did", "does")]
+    return " ".join(words)
+
+
 def _symbol(blanks: Blanks, name: str, scope: dict[str, str]) -> tuple[str, list[Item]]:
     for _ in range(_TRIES):
         spoken = len(blanks.spoken)
@@ -76,7 +89,7 @@ def _symbol(blanks: Blanks, name: str, scope: dict[str, str]) -> tuple[str, list
             return _expand(blanks, blanks.draw.choice(rules()[name]), scope)
         except Unsuited:
             del blanks.spoken[spoken:]
-    if name in ("BEFORE", "AFTER"):
+    if name in ("BEFORE", "AFTER", "ASIDE"):
         return "", []
     raise Unsuited
 

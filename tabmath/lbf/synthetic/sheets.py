@@ -13,7 +13,7 @@ from tabmath.lbf.synthetic.lexicon import Category, Measure
 
 # Labels that come in order, and the preposition that goes with each.
 PERIODS = {"months": "in", "weekdays": "on", "years": "in", "dates": "on", "weeks": "in"}
-PERIODS |= {"quarters": "in", "rounds": "in"}
+PERIODS |= {"quarters": "in", "rounds": "in", "numbers": "in"}
 _STYLES: list[Callable[[str], str]] = [str] * 8 + [str.title, str.lower]
 _STYLES += [lambda text: re.sub(r"\W+", "_", text.lower()).strip("_")]
 
@@ -25,7 +25,7 @@ class Column:
     words: Any = None  # A Measure or a Category, except for the first column.
     key: str = ""
     place: int = 0
-    period: str = ""  # The preposition, where the header is one period or variant of the measure.
+    period: str = ""  # Such as "in 2020", where the column is one of several for its measure.
     parts: tuple = ()  # A measure that is worked out has no cells, but an operator and two columns.
 
 
@@ -39,6 +39,7 @@ class Value(NamedTuple):
 class Sheet:
     nouns: list[str]  # For a row, as "singular,plural".
     kind: str  # The list that its labels are from.
+    labels: Column | None  # The column that names the rows, if one does.
     columns: list[Column]
     derived: list[Column]
     title: str | None = None
@@ -90,7 +91,13 @@ def sample(draw: random.Random) -> Sheet:
     rest = [*categories, *measures]
     if categories and draw.random() < 0.35:
         rest = [*categories[1:], *measures, categories[0]]
-    columns = [Column(draw.choice(subject.headers), labels), *rest]
+    names = Column(draw.choice(subject.headers), labels)
+    columns, layout = [names, *rest], draw.random()
+    if layout < 0.1 and categories:
+        columns = [*categories, *measures]
+    elif layout > 0.9 and kind not in (*PERIODS, "codes"):
+        header, lead = draw.choice([("ID", "codes"), ("Code", "codes"), ("Date", "dates")])
+        columns = [Column(header, _labels(draw, lead, len(labels)), key=lead), *columns]
     if len({column.header.lower() for column in columns}) < len(columns):
         return sample(draw)
     for place, column in enumerate(columns):
@@ -105,7 +112,15 @@ def sample(draw: random.Random) -> Sheet:
         if words.values[0] == "=" and by_key.keys() >= {*words.values[2:]}
     ]
     has_header = len(columns) > 2 or kind in PERIODS or draw.random() < 0.85
-    return Sheet(subject.nouns, kind, columns, derived, title, has_header)
+    return Sheet(
+        subject.nouns,
+        kind,
+        names if names in columns else None,
+        columns,
+        derived,
+        title,
+        has_header,
+    )
 
 
 def _labels(draw: random.Random, kind: str, count: int) -> list[str]:
@@ -115,6 +130,8 @@ def _labels(draw: random.Random, kind: str, count: int) -> list[str]:
             ["", "-", " "]
         )
         return [f"{code}{number}" for number in draw.sample(range(100, 999), count)]
+    if kind == "numbers":
+        return [str(1 + place) for place in range(count)]
     if kind == "years":
         return [str(2012 - 2 * start + place * (1 + 4 * (start == 8))) for place in range(count)]
     if kind == "dates":
@@ -214,20 +231,21 @@ def _periods(draw: random.Random, like: Column, rows: int) -> list[Column]:
         headers = draw.choice(lexicon.names()[kind]).split(",")[:count]
     else:
         headers = _labels(draw, kind, count)
-    if kind == "years" and draw.random() < 0.3:
+    if kind in ("years", "variants", "quarters") and draw.random() < 0.35:
         form = draw.choice([f"{like.header} {{}}", f"{{}} {like.header.lower()}"])
-        headers = list(map(form.format, headers))
-    assert isinstance(like.words, Measure)
+    else:
+        form = "{}"
     cells = _cells(draw, like.words, rows * len(headers))
+    period = f"{PERIODS.get(kind, 'for')} {{}}"
     return [
         Column(
-            header,
+            form.format(name),
             cells[place :: len(headers)],
             like.words,
             like.key,
-            period=PERIODS.get(kind, "for"),
+            period=period.format(name),
         )
-        for place, header in enumerate(headers)
+        for place, name in enumerate(headers)
     ]
 
 

@@ -81,10 +81,10 @@ class Matcher:
         return whole + list(self._in_part(phrase, {p for each in whole for p in each.positions}))
 
     def _in_part(self, phrase: Phrase, taken: set[int]) -> Iterator[Match]:
-        near = {key[:4]: key for key in phrase.weights if len(key) > 3 and key[0] != "#"}
         runs: list[dict[int, tuple[str, float]]] = []
         for position, key in zip(self.positions, self.keys, strict=True):
-            theirs = key if key in phrase.weights else near.get(key[:4])
+            near = (each for each in phrase.weights if _begin_alike(each, key))
+            theirs = key if key in phrase.weights else next(near, None)
             if theirs and position not in taken:
                 if not runs or position - max(runs[-1]) > _MOST_GAP + 1:
                     runs.append({})
@@ -94,6 +94,12 @@ class Matcher:
                 )
         for run in runs:
             yield Match(min(sum(dict(sorted(run.values())).values()), 0.99), tuple(run))
+
+
+def _begin_alike(ours: str, theirs: str) -> bool:
+    """As "resolve" and "resolution" do, and "median" and "medium" do not."""
+    size = max(min(len(ours), len(theirs)) - 1, 4)
+    return ours[:size] == theirs[:size] and len(ours) > 3 and ours.isalpha()
 
 
 def best_claims(found: Iterable[list[Match]]) -> list[list[Match]]:

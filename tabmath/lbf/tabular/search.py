@@ -18,6 +18,7 @@ from tabmath.lbf.expressions import FIRST_OPERAND
 from tabmath.lbf.simplicity import Price
 from tabmath.lbf.tabular import language, linking, shapes, values
 from tabmath.lbf.tabular.examples import FIRST_LEAF, MAX_TREE_SIZE, TableExample
+from tabmath.lbf.tabular.grid import COLUMNS
 from tabmath.lbf.tabular.language import NUMBERS, SELECTION, TESTS, TEXTS, TOKENS
 from tabmath.lbf.tabular.values import Quantity
 
@@ -25,10 +26,10 @@ _MARGIN = 4.0  # How much dearer than the simplest tree another may be.
 _OPERATOR = 0.4
 _CONSTANT = 1.0
 _UNUSUAL = 0.6  # For any summary but a total.
-_IDLE = 2.0  # For a filter that every place passes.
+_ODD = 2.0
 # These bound the work for any problem.
 _MOST_OF_A_ROLE, _MOST_TERMS, _MOST_PAIRS, _MOST_SUMS, _MOST_FOUND = 6, 80, 200, 60, 200
-_REVISION = 3  # In the cache's keys. Raise it with any change to what is found.
+_REVISION = 4  # In the cache's keys. Raise it with any change to what is found.
 
 _SUMMARIES = ("total", "min", "max", "mean", "median", "mode", "range", "slope")
 _OF_TWO_NUMBERS = ("+", "-", "*", "/", "percent", "growth", "drop", "raised", "lowered")
@@ -188,8 +189,11 @@ class _Search:
         terms += self._join(["count"], itertools.product([self.all], several))
         self._offer(terms)
         self._pairs(self.numbers + terms)
-        if isinstance(self.example.answer, Quantity) and not self.found:
-            self._arithmetic(self.numbers + [t for t in terms if t.tree[0] == TOKENS["total"]])
+        if isinstance(self.example.answer, Quantity) and self._ceiling > 2 * _MARGIN:
+            self._arithmetic(
+                self.numbers
+                + [t for t in terms if t.tree[0] == TOKENS["total"] and len(t.tree) == 3]
+            )
         ranked = sorted(self.found.items(), key=lambda entry: entry[1])
         return [entry for entry in ranked if entry[1] <= self._ceiling][:_MOST_FOUND]
 
@@ -212,8 +216,7 @@ class _Search:
         groups = [self.all, *many, *self._join(["or"], pairs)]
         tested = [line for line in self.lines if line.tree[0] >= self.example.first_link]
         filters = self._join([f"where{s}" for s in TESTS], itertools.product(tested, self.numbers))
-        whole = (frozenset(self.grid.body), frozenset(self.grid.measures))
-        filters = [f._replace(cost=f.cost + _IDLE * (f.value.places in whole)) for f in filters]
+        filters = [each._replace(cost=each.cost + self._oddness(each)) for each in filters]
         lower, upper = (
             [f for f in filters if f.tree[0] in (TOKENS[f"where{s}"], TOKENS[f"where{s}="])]
             for s in "><"
@@ -232,6 +235,13 @@ class _Search:
         ends = [self.constants["first"], self.constants["last"]]
         single = [term for term in self.cells if not any(term is each for each in many)]
         return single + ends + extremes, groups + filters + narrow
+
+    def _oddness(self, passing: Term) -> float:
+        """Of a filter that every place passes, or that runs along a row of anything but times."""
+        selection, limit = passing.value, self.example.leaves[passing.tree[2] - FIRST_LEAF].value
+        across = selection.along == COLUMNS
+        idle = selection.places == frozenset(self.grid.measures if across else self.grid.body)
+        return _ODD * (idle + (across and limit.kind != values.TIME))
 
     def _sums(self) -> list[Term]:
         """Over the named rows, each perhaps times the number that comes just before it."""

@@ -3,15 +3,17 @@
 import collections
 import math
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from tabmath.lbf.examples import Tree
 from tabmath.lbf.tabular import language, linking
 from tabmath.lbf.tabular.examples import TableExample
 
-_ROUNDS = 12
+_ROUNDS = 20
 _PRIOR = 0.3  # The count that a shape has for nothing.
 _MARGIN = 5.0  # In nats behind a problem's best tree.
-_MARGIN_OF_TRUTHS = 2.0  # Half of all conditions give the right yes or no.
+# Half of all conditions give the right yes or no.
+_PRIOR_OF_TRUTHS, _MARGIN_OF_TRUTHS = 0.02, 2.0
 
 
 def shape(example: TableExample, tree: Tree) -> Hashable:
@@ -37,28 +39,59 @@ def likeliest(
     examples: Sequence[TableExample], found: Sequence[Sequence[tuple[Tree, float]]], limit: int
 ) -> list[list[Tree]]:
     """Up to `limit` of each problem's trees, by expectation maximisation over their shapes."""
-    shaped = [
-        [(shape(example, tree), math.exp(-cost)) for tree, cost in theirs]
+    candidates = [
+        [_Candidate.of(example, tree, cost) for tree, cost in theirs]
         for example, theirs in zip(examples, found, strict=True)
     ]
-    counts: dict[Hashable, float] = {}
+    support: dict[Hashable, float] = {}
     for _ in range(_ROUNDS):
-        odds = [[(counts.get(s, 0) + _PRIOR) * weight for s, weight in each] for each in shaped]
-        counts = collections.defaultdict(float)
-        for theirs, their_odds in zip(shaped, odds, strict=True):
-            whole = sum(their_odds)
-            for (name, _), each in zip(theirs, their_odds, strict=True):
-                counts[name] += each / whole
-    ranked = (
-        sorted(zip(o, f, strict=True), reverse=True) for o, f in zip(odds, found, strict=True)
-    )
-    return [
-        [tree for each, (tree, _) in theirs[:limit] if each >= theirs[0][0] * _share(tree)]
-        for theirs in ranked
-    ]
+        support = _support(candidates, support)
+    kept = []
+    for theirs in candidates:
+        ranked = sorted(theirs, key=lambda each: -each.odds(support))[:limit]
+        kept.append(
+            [c.tree for c in ranked if c.odds(support) >= ranked[0].odds(support) * c.share]
+        )
+    return kept
 
 
-def _share(tree: Tree) -> float:
-    """Of the best tree's odds, that this one must have."""
-    root = list(language.OPERATORS.values())[tree[0]]
-    return math.exp(-(_MARGIN_OF_TRUTHS if language.TRUTH in (root.left, root.result) else _MARGIN))
+class _Candidate(NamedTuple):
+    tree: Tree
+    shape: Hashable
+    weight: float
+    outcome: str | None  # The answer, if a condition picks it.
+
+    @classmethod
+    def of(cls, example: TableExample, tree: Tree, cost: float) -> "_Candidate":
+        root = list(language.OPERATORS.values())[tree[0]]
+        outcome = (
+            str(example.answer).lower() if language.TRUTH in (root.left, root.result) else None
+        )
+        return cls(tree, shape(example, tree), math.exp(-cost), outcome)
+
+    def odds(self, support: dict[Hashable, float]) -> float:
+        return (
+            support.get(self.shape, 0) + (_PRIOR_OF_TRUTHS if self.outcome else _PRIOR)
+        ) * self.weight
+
+    @property
+    def share(self) -> float:
+        """Of the best tree's odds, that this one must have."""
+        return math.exp(-(_MARGIN_OF_TRUTHS if self.outcome else _MARGIN))
+
+
+def _support(
+    candidates: list[list[_Candidate]], earlier: dict[Hashable, float]
+) -> dict[Hashable, float]:
+    """How many problems each shape explains. A condition that always comes out one way has none."""
+    counts = collections.defaultdict[Hashable, dict[str | None, float]](dict)
+    for theirs in candidates:
+        odds = [each.odds(earlier) for each in theirs]
+        whole = sum(odds)
+        for each, ours in zip(theirs, odds, strict=True):
+            by_outcome = counts[each.shape]
+            by_outcome[each.outcome] = by_outcome.get(each.outcome, 0) + ours / whole
+    return {
+        name: each.get(None) or 2 * (sum(each.values()) - max(each.values()))
+        for name, each in counts.items()
+    }

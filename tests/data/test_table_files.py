@@ -1,0 +1,38 @@
+import pytest
+
+from tabmath.data import table_files
+
+CLEAN = [["Item", "Price", "Sold"], ["Tea, green", "1.50", "1200"], ["Pie", "12.25", "3"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Item,Price,Sold\n"Tea, green",1.50,1200\nPie,12.25,3\n',
+        '\ufeffItem, Price, Sold\r\n\r\n"Tea, green", 1.50, 1200\r\n,,\r\nPie, 12.25, 3',
+        "Item\tPrice\tSold\nTea, green\t1.50\t1200\nPie\t12.25\t3",
+        "Item | Price | Sold\nTea, green | 1.50 | 1200\nPie | 12.25 | 3",
+        "sep=;\nItem;Price;Sold\nTea, green;1,50;1.200\nPie;12,25;3",
+        'Item,Price,Sold\n"Tea, green","1,50",1200\nPie,"12,25",3',
+    ],
+)
+def test_as_people_save_it(tmp_path, text):
+    (tmp_path / "t.csv").write_bytes(text.encode())
+    assert table_files.read(tmp_path / "t.csv") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (b"Item;Km\nA;1,250\nB;3", "1,250 is ambiguous"),
+        (b"Item,Price,Sold\nA,1,200,3", "line 2: it has more cells"),
+        (b"\n\n", "empty"),
+        ("a,b\n1,2".encode("utf-16"), "UTF-8"),
+        (b"a,1\n" * 600_000, "larger than"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_refused(tmp_path, contents, cause):
+    (tmp_path / "t.csv").write_bytes(contents)
+    with pytest.raises(ValueError, match=cause):
+        table_files.read(tmp_path / "t.csv")

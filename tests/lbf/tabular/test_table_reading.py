@@ -1,0 +1,154 @@
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from table_trees import SHOP, read, shown
+
+from tabmath import Problem
+from tabmath.lbf.tabular import cells, grid, values
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "kind"),
+    [
+        ("1,426", 1426, "number"),
+        ("−3.5", Fraction(-7, 2), "number"),
+        ("-$75", -75, "money"),
+        ("($1,200.50)", Fraction(-2401, 2), "money"),
+        ("$14.38 per lb", Fraction(1438, 100), "money"),
+        ("$3/kilogram", 3, "money"),
+        ("12 €", 12, "money"),
+        ("$1.2M", 1_200_000, "money"),
+        ("805 kWh", 805, "number"),
+        ("-2°C", -2, "number"),
+        ("2 3/4", Fraction(11, 4), "fraction"),
+        ("35%", 35, "percent"),
+        ("12:05 A.M.", 5, "time"),
+        ("3pm", 900, "time"),
+        ("14:30", 870, "time"),
+        ("1 hour and 15 minutes", 75, "duration"),
+    ],
+)
+def test_cells_are_typed(text, value, kind):
+    assert cells.parse(text)[:2] == (value, kind)
+
+
+@pytest.mark.parametrize("text", ["Q1", "10-19", "Room 101", "44-mm washers", "3,50", "two", ""])
+def test_names_are_no_numbers(text):
+    assert cells.parse(text) is None
+
+
+@pytest.mark.parametrize(
+    ("table", "headers"),
+    [
+        ("pen | $2\ncup | $3", ["", ""]),
+        ("Country | 1996 | 2006\nChad | 12 | 20", ["Country", "1996", "2006"]),
+        ("Ulm | 1996\nRio | 2006", ["", ""]),
+        ("x | y\n1 | 2", ["x", "y"]),
+        (" | 0 pets | 1 pet\nYoung | 3 | 4", ["", "0 pets", "1 pet"]),
+        ("Sales in May\nDay | Sold\nMon | 3", ["Day", "Sold"]),
+        ("| Day | Sold |\n|---|---:|\n| Mon | 3 |", ["Day", "Sold"]),
+        ("Name | 10\nAnn | 12", ["", ""]),
+    ],
+)
+def test_the_header_is_found(table, headers):
+    assert [cell.text for cell in grid.read(table).headers] == headers
+
+
+def test_stems_and_lists_give_a_value_each():
+    stems = "Stem | Leaf\n0 | 5\n2 | 0, 5, 5\n3 |\n10 | 1"
+    assert shown("?", stems, "total", "Value", "all") == str(5 + 20 + 25 + 25 + 101)
+    assert shown("25?", stems, "count", "all", "where=", "Value", "25") == "2"
+    lists = "Name | Age | Scores\nAnn | 9 | 3, 5, 10\nBo | 8 | 4"
+    assert shown("Ann?", lists, "mean", "Scores", "Ann") == "6"
+    assert shown("?", lists, "total", "Age", "all") == "17"
+
+
+def test_a_total_row_or_column_is_not_counted_twice():
+    table = (
+        "Shop | May | June | Total\nNorth | 1 | 2 | 3\nSouth | 10 | 20 | 30\nTotal | 11 | 22 | 33"
+    )
+    assert shown("?", table, "total", "May", "all") == "11"
+    assert shown("?", table, "cell", "Shop", "largest", "June", "all") == "South"
+    assert shown("?", table, "total", "rowtotals", "all") == "33"
+
+
+def test_blanks_are_passed_over_and_words_are_not():
+    assert shown("?", "A | B | C\nx | 2 | 1\ny | n/a | 1\nz | 4 | 1", "mean", "B", "all") == "3"
+    worded = "A | B | C\nx | 2 | 1\ny | about ten | 1\nz | 4 | 1"
+    assert shown("?", worded, "mean", "B", "all") is None
+    assert shown("?", "A | B\nx | 500 g\ny | 2 kg", "total", "B", "all") is None
+
+
+def test_dates():
+    table = "Date | Km\n2025-03-30 | 1\n2025-04-02 | 2\n2025-04-09 | 4"
+    assert shown("On April 2?", table, "total", "Km", "2025-04-02") == "2"
+    assert shown("In April?", table, "total", "Km", "April") == "6"
+    assert shown("After 1 Apr?", table, "total", "Km", "where>", "Date", "1 Apr") == "6"
+    assert shown("?", "Date | Km\n13/01/2025 | 1\n02/02/2025 | 2", "range", "Date", "all") == "20"
+    assert shown("?", "Date | Km\n03/01/2025 | 1\n02/02/2025 | 2", "range", "Date", "all") is None
+
+
+def mentioned(question, table=SHOP):
+    links = read(question, table).reading.links
+    return [link.leaf.name for link in links if link.matches and link.role != "number"]
+
+
+def test_the_longer_name_takes_the_words():
+    assert mentioned("price of paper towels") == ["Price", "Paper towels"]
+    assert mentioned("2 mops, paper towels and paper") == ["Mop", "Paper towels", "Paper"]
+    assert mentioned("Is a plan B dear?", "Plan | Fee\nA | 1\nB | 2") == ["Plan", "B"]
+    assert mentioned("unit price in Jan", "month | unitPrice\nJanuary | 1") == [
+        "unitPrice",
+        "January",
+    ]
+
+
+def test_a_long_table_gives_the_rows_that_are_named():
+    table = "Name | Score\n" + "\n".join(f"P{number} | {number}" for number in range(1500))
+    assert (
+        shown("P1234 less P7?", table, "-", "total", "Score", "P1234", "total", "Score", "P7")
+        == "1227"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "table", "cause"),
+    [
+        ("?", "a | 1\n" * 2002, "2,001 rows"),
+        ("?", "a | " * 60, "61 columns"),
+        ("?", "Day | Sold", "no rows"),
+        ("?", " | \n---", "no cells"),
+        ("?", None, "no table"),
+        ("1 " * 13, SHOP, "13 numbers"),
+        ("a " * 161, SHOP, "161 words"),
+    ],
+)
+def test_what_is_refused(question, table, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(question, table)
+
+
+def test_rows_records_and_frames_are_the_same_table():
+    rows = [["Day", "Km"], ["Mon|Tue", 0.1 + 0.2], ["Wed", None]]
+    frame = pd.DataFrame(rows[1:], columns=rows[0])
+    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    for table in (rows, records, frame, frame.set_index("Day"), frame.iloc[[0, 1]]):
+        assert Problem("?", table=table).rows == [["Day", "Km"], ["Mon¦Tue", "0.3"], ["Wed", ""]]
+    with pytest.raises(ValueError, match="row of a table"):
+        Problem("?", table=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("quantity", "plain", "text"),
+    [
+        ((Fraction(48, 5), "money", "$"), "9.60", "$9.60"),
+        ((Fraction(-2001, 200), "money", "€"), "-10.005", "-€10.01 (exactly -10.005)"),
+        ((Fraction(4, 10), "fraction"), "2/5", "2/5 (0.4)"),
+        ((Fraction(100, 3), "percent"), "100/3", "100/3% (about 33.33%)"),
+        ((Fraction(725), "time"), "12:05 P.M.", "12:05 P.M."),
+        ((Fraction(61), "duration"), "1 hour and 1 minute", "1 hour and 1 minute"),
+    ],
+)
+def test_answers_are_exact(quantity, plain, text):
+    assert (values.Quantity(*quantity).plain, values.Quantity(*quantity).shown) == (plain, text)
