@@ -19,7 +19,7 @@ from tabmath.problems import Problem
 _SHEETS_AT_HAND = 40
 _QUESTIONS_A_SHEET = 5
 _TRIES = 40
-_SPOILED = 0.07  # The share whose table loses a row or a column that the question needs.
+_SPOILED = 0.09  # The share whose table loses a row or a column that the question needs.
 
 
 def generate(count: int, labels: Sequence[str] = (), seed: int = 0) -> list[TableExample]:
@@ -59,7 +59,13 @@ def _spoiled(draw: random.Random, draft: Draft) -> Sheet | None:
     columns = [item for item in draft.spoken if item in draft.tree]
     if named and (not columns or draw.random() < 0.5):
         return draft.sheet.without_rows(draw.choice(named))
-    return draft.sheet.without_column(draw.choice(columns)) if columns else None
+    if not columns:
+        return None
+    column = draw.choice(columns)
+    said = [*column.words.nouns, *column.words.amounts] if column.period else []
+    if any(noun.split()[-1] in draft.question for noun in said) and draw.random() < 0.5:
+        return draft.sheet.of_another_kind(column)
+    return draft.sheet.without_column(column)
 
 
 def _tokens(example: TableExample, items: Sequence[grammar.Item]) -> tuple[int, ...] | None:

@@ -20,6 +20,8 @@ _TENSES = ("do", "does", "did")
 _PARTICIPLES = {"price": "priced costing", "fare": "costing", "age": "aged", "rating": "rated"}
 _PARTICIPLES |= {"weight": "weighing", "score": "scoring", "salary": "earning making paid"}
 _PARTICIPLES |= {"minutes": "lasting taking", "rent": "costing", "sold": "selling"}
+_WHOLES = {"wins": "played", "losses": "played", "booked": "capacity", "defects": "output"}
+_WHOLES |= {"paid": "due", "actual": "budget", "signups": "visitors"}
 _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "money": lambda column: column.words.values[0] == "money",
     "price": lambda column: column.key in ("price", "fare", "fee", "unitprice"),
@@ -89,6 +91,11 @@ class Blanks:
             return Value(column, column.words.values[name == "no"], is_flag=True)
         if name == "L":
             return self.any([sheet.labels] * bool(sheet.labels))
+        if name == "whole_of":
+            key = _WHOLES.get(self.thing("v", scope).key)
+            return self.any(
+                [each for each in sheet.measures if each.key == key and not each.period]
+            )
         if name in ("I", "id"):
             column = self.any([each for each in sheet.columns if each.key == "codes"])
             return (
@@ -189,6 +196,7 @@ class Blanks:
             "several": len(measures) > 1,
             "unowned": not any(column.key in ("person", "firm") for column in self.sheet.columns),
             "things": kind not in PERIODS,
+            "tallies": kind == "tallies",
             "wide": bool(measures[0].period),
             "alike": len(measures) > 1 and len({(*c.words.values[:3],) for c in measures}) == 1,
         }[condition]
@@ -213,7 +221,7 @@ class Blanks:
         unique = sum(cell.split()[0] == first for cell in {*column.cells}) == 1
         if others and unique and len(first) > 3 and first.isalpha() and self.draw.random() < 0.1:
             text = first
-        if is_label and self.sheet.kind == "numbers":
+        if is_label and self.sheet.kind in ("numbers", "tallies"):
             text = f"{column.header} {text}"
         is_name = is_label and not lexicon.names().get(self.sheet.kind, "A")[0].islower()
         if self.draw.random() < (0.1 if is_name else 0.65) and len(text) > 1:

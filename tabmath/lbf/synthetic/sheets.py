@@ -62,6 +62,19 @@ class Sheet:
         columns = [Column(each.header, [each.cells[row] for row in kept]) for each in self.columns]
         return dataclasses.replace(self, columns=columns)
 
+    def of_another_kind(self, column: Column) -> "Sheet | None":
+        """Where only the cells say what a table measures: money for other numbers, or back."""
+        was_money = column.words.values[0] == "money"
+        form = "{:.0f}%" if was_money else "${:.2f}"
+        columns = [
+            Column(c.header, [form.format(3 + 7 * row % 23) for row in range(len(c.cells))])
+            if c.period
+            else c
+            for c in self.columns
+        ]
+        bare = column.period.partition(" ")[2] == column.header and not self.title
+        return dataclasses.replace(self, columns=columns) if bare else None
+
     def without_column(self, column: Column) -> "Sheet | None":
         """With two columns left, a question may fairly call the second by any name."""
         kept = [each for each in self.columns if each is not column]
@@ -95,6 +108,8 @@ def sample(draw: random.Random) -> Sheet:
     columns, layout = [names, *rest], draw.random()
     if layout < 0.1 and categories:
         columns = [*categories, *measures]
+    elif layout < 0.17 and categories:
+        columns = [categories[0], names, *categories[1:], *measures]
     elif layout > 0.9 and kind not in (*PERIODS, "codes"):
         header, lead = draw.choice([("ID", "codes"), ("Code", "codes"), ("Date", "dates")])
         columns = [Column(header, _labels(draw, lead, len(labels)), key=lead), *columns]
@@ -132,6 +147,8 @@ def _labels(draw: random.Random, kind: str, count: int) -> list[str]:
         return [f"{code}{number}" for number in draw.sample(range(100, 999), count)]
     if kind == "numbers":
         return [str(1 + place) for place in range(count)]
+    if kind == "tallies":
+        return [str(start % 2 + place) for place in range(min(count, 7))]
     if kind == "years":
         return [str(2012 - 2 * start + place * (1 + 4 * (start == 8))) for place in range(count)]
     if kind == "dates":
@@ -143,7 +160,7 @@ def _labels(draw: random.Random, kind: str, count: int) -> list[str]:
         forms = {
             "weeks": ["Week "],
             "quarters": ["Q"],
-            "rounds": ["Round ", "Test ", "Day ", "Term "],
+            "rounds": ["Round ", "Test ", "Day ", "Term ", "Grade "],
         }
         form = draw.choice(forms[kind])
         return [f"{form}{1 + place}" for place in range(min(count, 4 if form == "Q" else count))]

@@ -89,7 +89,7 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
 
 def _as_in_table(word: Word, grid: Grid) -> Word:
     """A date takes the table's year or spelling, and "5 million" is 5 under "(millions)"."""
-    if word.text[0].isdigit() and not word.quantity:
+    if word.text[0].isdigit() and word.text[-1].isdigit() and not word.quantity:
         same = (c for line in grid.columns for c in line.cells.values() if c.text == word.text)
         quantity = next((cell.quantity for cell in same), None)
     elif not word.quantity:

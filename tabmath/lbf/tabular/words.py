@@ -51,7 +51,8 @@ _MOMENT = re.compile(
 # Letters, up to the end of the word or of one part of camelCase; digits; or a mark.
 _WORD = re.compile(r"[^\W\d_]+?(?:(?![^\W\d_])|(?<=[a-z]{2})(?=[A-Z][a-z]{2}))|\d+|[^\s_]")
 _SUFFIX = re.compile(rf"(?:{'|'.join(_SCALES)}|st|nd|rd|th)\b")
-_CODE = re.compile(r"(?<![^\W_])[A-Za-z]{1,3}\d+(?![\w.,]\d)")  # Q1, or A12
+# Q1, A12 or 7B.
+_CODE = re.compile(r"(?<![^\W_])(?:[A-Za-z]{1,3}\d+(?![\w.,]\d)|(?<![$€£¥.])\d\d?[A-Fa-f]\b)")
 
 
 class Word(NamedTuple):
