@@ -1,7 +1,5 @@
 """Tables in TabMWP's text form: cells split by "|", rows by line breaks."""
 
-import csv
-import io
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -19,10 +17,8 @@ def to_text(table: Any) -> str:
     >>> to_text([["Day", "Sold"], ["Monday", 12], ["Tuesday", None]])
     'Day | Sold\\nMonday | 12\\nTuesday | '
     """
-    if hasattr(table, "to_csv"):
-        # An index of names or dates is a column. One that only numbers the rows is not.
-        labelled = any(table.index.names) or table.index.dtype.kind not in "iu"
-        table = list(csv.reader(io.StringIO(table.to_csv(index=labelled, float_format="%.15g"))))
+    if hasattr(table, "reset_index"):
+        table = _frame_rows(table.to_frame() if table.ndim == 1 else table)
     if not isinstance(table, list | tuple):
         raise ValueError(f"A table must be text, a list of rows or a pandas frame, not {table!r}.")
     if table and all(isinstance(row, Mapping) for row in table):
@@ -31,6 +27,25 @@ def to_text(table: Any) -> str:
     if odd := [row for row in table if not isinstance(row, list | tuple)]:
         raise ValueError(f"Each row of a table must be a list of cells, not {odd[0]!r}.")
     return "\n".join(" | ".join(map(_cell_text, row)) for row in table)
+
+
+def _frame_rows(frame: Any) -> list[list[Any]]:
+    """An index is a column, unless it only numbers the rows."""
+    index = frame.index
+    numbering = not any(index.names) and index.dtype.kind in "iu"
+    if not numbering or (len(index) and 1800 <= index.min() <= index.max() <= 2100):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [" ".join(map(str, n)) if isinstance(n, tuple) else n for n in frame.columns]
+    names = [f"Column {n + 1}" if isinstance(n, int) and n < len(names) else n for n in names]
+    columns = [
+        # By way of text, so that float32's 0.1 stays 0.1.
+        [
+            None if gap else float(text) if column.dtype.kind == "f" else text
+            for text, gap in zip(column.astype(str), column.isna(), strict=True)
+        ]
+        for _, column in frame.items()
+    ]
+    return [names, *map(list, zip(*columns, strict=True))]
 
 
 def _cell_text(cell: Any) -> str:

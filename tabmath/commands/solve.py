@@ -49,6 +49,8 @@ def _plain(problem: Problem, solutions: list["Solution"]) -> list[str]:
 
 
 def _about_table(problem: Problem, solutions: list["Solution"]) -> list[str]:
+    from tabmath.lbf.tabular import grid
+
     best, *others = solutions
     if best.answer is None:
         among = " that is among the choices" * bool(problem.choices)
@@ -63,17 +65,10 @@ def _about_table(problem: Problem, solutions: list["Solution"]) -> list[str]:
         f"Confidence: {'high' if best.confident else 'low'} ({percent}%){doubt}",
     ]
     lines += ["Steps:", *(f"  {number}. {step}" for number, step in enumerate(best.steps, 1))]
-    rows = problem.rows
-    cells = [f"{_column_letters(c)}{r + 1} {rows[r][c]}" for r, c in best.cells[:_MOST_CELLS]]
+    cells = list(map(grid.read(str(problem.table)).describe, best.cells[:_MOST_CELLS]))
     more = [f"and {len(best.cells) - len(cells):,} more"] * (len(best.cells) > len(cells))
-    lines.append(f"Cells used: {'; '.join(cells + more) or 'none'}")
+    lines += ["Cells used:", *(f"  {cell}" for cell in [*dict.fromkeys(cells), *more] or ["none"])]
     likely = (each for each in others if each.probability >= _WORTH_SHOWING)
     return lines + [
         f"Or else ({e.probability:.0%}): {e.shown}, from {e.expression}" for e in likely
     ]
-
-
-def _column_letters(column: int) -> str:
-    """As a spreadsheet names it."""
-    before, last = divmod(column, 26)
-    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -2,14 +2,17 @@
 
 import csv
 import io
+import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 MAX_BYTES = 2_000_000
 
 _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
-_NUMBER = re.compile(r"([-+−]?[$€£¥]? ?)(\d[\d.,]*)(\D*)")
+_NUMBER = re.compile(r"([-+−(]?[$€£¥]? ?)(\d[\d.,]*)(\D*)")
 _DECIMAL_COMMA = re.compile(r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+")
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL_POINT = re.compile(r"0\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d{1,3}(,\d{3})+\.\d+|\d+(,\d{3}){2,}")
 
 
@@ -31,7 +34,14 @@ def read(path: str | Path) -> list[list[str]]:
     separator = max(split, key=lambda each: _regular_rows(split[each]))
     rows = list(split[separator].values())
     _check_widths(path, split[separator], separator)
-    return _with_decimal_points(path, rows, separator)
+    if swallowed := [cell for row in rows for cell in row if "\n" in cell and text.count('"') % 2]:
+        raise ValueError(
+            f"{path}: the quote before {swallowed[0].splitlines()[0]!r} is not closed."
+        )
+    columns = list(itertools.zip_longest(*rows, fillvalue=""))
+    commas = separator == ";" and any(_numbers(column, _DECIMAL_COMMA) for column in columns)
+    converted = (_with_decimal_points(path, column, separator, commas) for column in columns)
+    return [list(row) for row in zip(*converted, strict=True)]
 
 
 def _rows(text: str, separator: str) -> dict[int, list[str]]:
@@ -52,6 +62,8 @@ def _check_widths(path: Path, rows: dict[int, list[str]], separator: str) -> Non
     """An unquoted 1,200 would shift the cells after it into the wrong columns."""
     filled = {line: row for line, row in rows.items() if sum(map(bool, row)) > 1}
     header = len(next(iter(filled.values()), []))
+    if len(filled) < len(rows) and all(_EITHER.fullmatch(",".join(row)) for row in filled.values()):
+        header = 1  # One column of numbers such as 1,200.
     for line, row in filled.items():
         if any(row[header:]):
             raise ValueError(
@@ -60,23 +72,29 @@ def _check_widths(path: Path, rows: dict[int, list[str]], separator: str) -> Non
             )
 
 
-def _with_decimal_points(path: Path, rows: list[list[str]], separator: str) -> list[list[str]]:
-    """Spreadsheets in much of the world save 1,234.5 as 1.234,5."""
-    numbers = [match[2] for row in rows for cell in row if (match := _NUMBER.fullmatch(cell))]
-    commas, points = (
-        [n for n in numbers if form.fullmatch(n)] for form in (_DECIMAL_COMMA, _DECIMAL_POINT)
+def _numbers(column: Sequence[str], form: re.Pattern[str]) -> list[str]:
+    found = (match[2] for cell in column if (match := _NUMBER.fullmatch(cell)))
+    return [number for number in found if form.fullmatch(number)]
+
+
+def _with_decimal_points(
+    path: Path, column: Sequence[str], separator: str, elsewhere: bool
+) -> Sequence[str]:
+    """Spreadsheets in much of the world save 1,234.5 as 1.234,5, with semicolons between cells."""
+    commas, points, either = (
+        _numbers(column, f) for f in (_DECIMAL_COMMA, _DECIMAL_POINT, _EITHER)
     )
-    open_to_both = [n for n in numbers if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", n)]
-    if open_to_both and (bool(commas) == bool(points)) and (commas or separator == ";"):
+    decided = bool(commas or elsewhere) != bool(points)
+    if either and not decided and (commas or separator == ";"):
         raise ValueError(
-            f"{path}: {open_to_both[0]} is ambiguous, since its mark may split off decimals or "
+            f"{path}: {either[0]} is ambiguous, since its mark may split off decimals or "
             "thousands. Save the file with commas between cells and decimal points."
         )
+    wanted = {*commas, *either} if commas or (elsewhere and not points) else set()
 
     def convert(cell: str) -> str:
-        match = _NUMBER.fullmatch(cell)
-        if not match or not (match[2] in commas or match[2] in open_to_both):
+        if not (match := _NUMBER.fullmatch(cell)) or match[2] not in wanted:
             return cell
         return match[1] + match[2].replace(".", "").replace(",", ".") + match[3]
 
-    return [[convert(cell) for cell in row] for row in rows] if commas else rows
+    return list(map(convert, column))

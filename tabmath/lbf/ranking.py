@@ -46,13 +46,17 @@ def rank(beam: Sequence[Solution], weights: Mapping[str, float]) -> list[Solutio
     """The best value's trees first. The beam's probability is shared out anew by the weights."""
     valued = [each.probability for each in beam if each.value is not None]
     odds = [
-        0 if each.value is None else each.probability * math.exp(weights.get(kind(each.value), 0))
+        0 if each.value is None else each.probability * math.exp(weights[kind(each.value)])
         for each in beam
     ]
     scale = sum(valued) / (sum(odds) or 1)
     shared = [each._replace(probability=scale * p) for each, p in zip(beam, odds, strict=True)]
-    totals = _totals(shared)
-    return sorted(shared, key=lambda each: (-totals[each.value], -each.probability))
+    return by_value(shared)
+
+
+def by_value(beam: Sequence[Solution]) -> list[Solution]:
+    totals = _totals(beam)
+    return sorted(beam, key=lambda each: (-totals[each.value], -each.probability))
 
 
 def merge(beam: Sequence[Solution]) -> list[Solution]:

@@ -19,7 +19,7 @@ from tabmath.lbf.expressions import PAD
 from tabmath.lbf.ranking import Solution
 from tabmath.lbf.readers import AnyExample, Reader
 from tabmath.lbf.settings import check_beam_size
-from tabmath.lbf.tabular import explaining, language
+from tabmath.lbf.tabular import confidence, explaining, language
 from tabmath.lbf.tabular.examples import TableExample
 from tabmath.lbf.tabular.values import Quantity
 from tabmath.lbf.vocabulary import Vocabulary
@@ -106,15 +106,18 @@ class Solver:
                         for tree, log_prob in zip(trees, log_probs, strict=True)
                         if log_prob > IMPOSSIBLE / 2
                     ]
-        return [self.rank(solutions[index]) for index in range(len(examples))]
+        return [self._ranked(example, solutions[index]) for index, example in enumerate(examples)]
+
+    def _ranked(self, example: AnyExample, beam: list[Solution]) -> list[Solution]:
+        if isinstance(example, TableExample):
+            return ranking.by_value(confidence.weigh(example, beam, self.vocabulary))
+        return self.rank(beam)
 
     def _beams(self, batch: batches.Batch, width: int) -> beams.Beams:
         layout = batches.with_meanings(batch, self.vocabulary).layout
         return beams.beam_search(self.model, self.params, *batch[1:3], width, layout)
 
     def rank(self, beam: list[Solution]) -> list[Solution]:
-        if self.reader.tables:  # People's own numbers need not come out well.
-            return ranking.rank(beam, {})
         return ranking.rank(beam, self.value_weights) if self.value_weights else beam
 
     def save(self, folder: str | Path, half: bool = False) -> None:

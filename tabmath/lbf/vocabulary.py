@@ -45,6 +45,9 @@ class Vocabulary:
         new = {name for name, count in counts.items() if count >= min_count} - set(self.words)
         return dataclasses.replace(self, words=(*self.words, *sorted(new)))
 
+    def __contains__(self, word: object) -> bool:
+        return word in self._ids
+
     def ids(self, rows: Iterable[Sequence[str]], width: int) -> list[list[int]]:
         known = self._ids
         return [

@@ -26,6 +26,8 @@ def test_as_people_save_it(tmp_path, text):
     [
         (b"Item;Km\nA;1,250\nB;3", "1,250 is ambiguous"),
         (b"Item,Price,Sold\nA,1,200,3", "line 2: it has more cells"),
+        (b"Cost\n1,200\n2,500", "line 2: it has more cells"),
+        (b'A,B\nx,1\n"Big TV,10\ny,2\nz,3', "'Big TV,10' is not closed"),
         (b"\n\n", "empty"),
         ("a,b\n1,2".encode("utf-16"), "UTF-8"),
         (b"a,1\n" * 600_000, "larger than"),

@@ -20,13 +20,17 @@ _TENSES = ("do", "does", "did")
 _PARTICIPLES = {"price": "priced costing", "fare": "costing", "age": "aged", "rating": "rated"}
 _PARTICIPLES |= {"weight": "weighing", "score": "scoring", "salary": "earning making paid"}
 _PARTICIPLES |= {"minutes": "lasting taking", "rent": "costing", "sold": "selling"}
+_PRICES = ("price", "fare", "fee", "unitprice")
+_BURDENS = (*_PRICES, "bigprice", "rent", "finish", "wait", "defects", "losses", "against")
 _WHOLES = {"wins": "played", "losses": "played", "booked": "capacity", "defects": "output"}
 _WHOLES |= {"paid": "due", "actual": "budget", "signups": "visitors"}
 _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "money": lambda column: column.words.values[0] == "money",
-    "price": lambda column: column.key in ("price", "fare", "fee", "unitprice"),
+    "price": lambda column: column.key in _PRICES,
     "year": lambda column: column.key == "year",
     "age": lambda column: column.key == "age",
+    "burden": lambda column: column.key in _BURDENS,
+    "merit": lambda column: column.key not in _BURDENS,
     "plain": lambda column: not column.period,
     "stored": lambda column: column.cells,
     "amount": lambda column: column.words.values[0] not in ("year", "percent"),
@@ -136,7 +140,11 @@ class Blanks:
             return text if name == "e" else self.any([text, *rounded, f"{hour}:00"])
         size = number.value
         if name == "m":
-            size += 1 + abs(_value(self.thing("n", {"v": self._name_of(column)})))
+            size = (
+                abs(size)
+                + 2
+                + Fraction(3, 2) * abs(_value(self.thing("n", {"v": self._name_of(column)})))
+            )
         if name != "e" and column.words.values[0] != "year":
             size = Fraction(f"{float(size):.{self.draw.randint(1, 2)}g}")
         digits = (
@@ -227,7 +235,7 @@ class Blanks:
         if self.draw.random() < (0.1 if is_name else 0.65) and len(text) > 1:
             text = text.lower()
         if form == "s":
-            return text if text[-1] in "s0123456789" or text.isupper() else text + "s"
+            return text if text[-1] in "s0123456789" or text.isupper() else _plural(text)
         if form == "at":
             if isinstance(column.words, Category):
                 return self.any(column.words.frames).replace("_", text)
@@ -332,6 +340,10 @@ class Blanks:
 
 def _is_time(column: Column) -> bool:
     return isinstance(column.words, Measure) and column.words.values[0] == "time"
+
+
+def _plural(noun: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("h", "x")) else "s")
 
 
 def _plain(header: str) -> str:

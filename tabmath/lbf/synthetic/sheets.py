@@ -191,7 +191,7 @@ def _measures(draw: random.Random, keys: list[str], rows: int) -> list[Column]:
         cells = _cells(draw, words, rows)
         if unit and draw.random() < 0.45:
             cells = [f"{cell} {unit}" for cell in cells]
-        elif unit and draw.random() < 0.7:
+        elif unit and unit.lower() != header.lower() and draw.random() < 0.7:
             header += f" ({unit})"
         if words.values[0] == "time" and columns and columns[-1].words.values[0] == "time":
             cells = _later(draw, columns[-1].cells)
@@ -248,8 +248,9 @@ def _periods(draw: random.Random, like: Column, rows: int) -> list[Column]:
         headers = draw.choice(lexicon.names()[kind]).split(",")[:count]
     else:
         headers = _labels(draw, kind, count)
-    if kind in ("years", "variants", "quarters") and draw.random() < 0.35:
-        form = draw.choice([f"{like.header} {{}}", f"{{}} {like.header.lower()}"])
+    if kind in ("years", "variants", "quarters") and draw.random() < 0.45:
+        units = [f"{{}} {each.split(' ', 1)[1]}" for each in like.words.amounts]
+        form = draw.choice([f"{like.header} {{}}", f"{{}} {like.header.lower()}", *units, *units])
     else:
         form = "{}"
     cells = _cells(draw, like.words, rows * len(headers))

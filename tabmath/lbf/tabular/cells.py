@@ -3,14 +3,19 @@
 import collections
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath.lbf.tabular import values, words
 from tabmath.lbf.tabular.values import Quantity
 
-_BLANKS = {"", "-", "--", "—", "–", "?", "n/a", "na", "nan", "null", "tbd"}
+_BLANKS = {"", "-", "--", "—", "–", "?", "n/a", "nan", "null", "tbd"}
 _SLASHED = re.compile(r"(\d\d?)[./](\d\d?)(?:[./](\d{4}|\d\d))?")
 _AFTER_A_NUMBER = re.compile(r"(?:/ ?|per |°|a )?[^\W\d_]{0,12}[²³23]?(?: ?/ ?\w+| ft)?\.?|[€$£]")
+_PER = re.compile(
+    r"(?:(?:/|per|an?) ?[^\W\d_]+(?: ft)?|each|ea|USD|EUR|GBP|dollars?|[€$£])?\.?", re.IGNORECASE
+)
+_PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _LEAST_NUMERIC = 0.6  # The share of its filled cells that must be numbers, for a column to be.
 
 
@@ -30,12 +35,23 @@ def parse(text: str) -> Quantity | None:
     >>> [parse(text).shown for text in ("$3/kg", "(1,200.50)", "12 kg", "1 h 5 min", "7pm")]
     ['$3.00', '-1200.5', '12', '1 hour and 5 minutes', '7:00 P.M.']
     """
-    text = re.sub(r"^\(([$€£¥]? ?[\d.,]+)\)$", r"-\1", text).removeprefix("+")
+    if _PLAIN.fullmatch(text):  # Most cells are, and this is far quicker.
+        return Quantity(Fraction(text))
+    text = re.sub(r"^([$€£¥]?) ?\(([$€£¥]? ?[\d.,]+%?)\)$", r"-\1\2", text).removeprefix("+")
+    text = re.sub(r"(?<=\d)[ \xa0](?=\d{3}(?!\d))", ",", text)
+    text = re.sub(r"^(-?)(?:USD ?|US\$|[AC]\$)(?=\d)", r"\1$", text)
+    text = re.sub(r"^(?:₹|Rs\.? ?|EUR ?|GBP ?|CHF ?|kr ?)(?=\d)", "", text)
     split = words.split(re.sub(r"(?<=[$€£¥]) ", "", text))
     if [place for place, word in enumerate(split) if word.in_digits] != [0]:
         return None
     after = " ".join(word.text for word in split[1:]).replace("° ", "°")
-    return split[0].quantity if _AFTER_A_NUMBER.fullmatch(after) else None
+    # What follows a sum of money may change it, as "CR" or "mil" does.
+    allowed = _PER if re.match(r"-?[$€£¥]", text) else _AFTER_A_NUMBER
+    return split[0].quantity if allowed.fullmatch(after) else None
+
+
+def has_number(text: str) -> bool:
+    return any(map(str.isdigit, text)) or any(word.quantity for word in words.split(text))
 
 
 def parse_list(text: str) -> list[str]:
@@ -47,8 +63,17 @@ def parse_list(text: str) -> list[str]:
 
 def read_column(header: str, texts: Sequence[str]) -> list[Quantity | None]:
     """All None, unless most of the texts are numbers of one kind and unit."""
+    if any(re.fullmatch(r"0\d{2,}", text) for text in texts):  # Codes, whose zeros matter.
+        return [None] * len(texts)
     read = _slashed_dates(header, texts) or [parse(text) for text in texts]
-    filled = sum(not Cell(text).is_blank for text in texts)
+    if any(each and each.kind == values.MONEY for each in read):
+        read = [
+            Quantity(Fraction(0)) if t.lower() == "free" else r
+            for t, r in zip(texts, read, strict=True)
+        ]
+    if {text.count(":") for text in texts} >= {1, 2}:  # Is 59:30 hours or minutes?
+        return [None] * len(texts)
+    filled = sum(not Cell(text).is_blank and text != "NA" for text in texts)
     found = [each for each in read if each]
     if any(each.kind == values.DURATION for each in found) or _units(found) == {"hour", "minut"}:
         read = [each and as_duration(each) for each in read]
@@ -58,6 +83,8 @@ def read_column(header: str, texts: Sequence[str]) -> list[Quantity | None]:
     if not found or len(found) < _LEAST_NUMERIC * filled or len(marked) > 1:
         return [None] * len(texts)
     kind, unit = marked.pop() if marked else _style_in(header)
+    if kind == values.PERCENT and (values.PERCENT, "") not in styles and max(found).value <= 1:
+        kind = values.NUMBER  # "Win pct" of .750
     if kind in (values.TIME, values.DATE):
         return [each if each and each.kind == kind else None for each in read]
     if kind == values.NUMBER:
@@ -86,9 +113,14 @@ def _style_in(header: str) -> tuple[str, str]:
     """The kind and unit that a header gives to plain numbers."""
     if sign := re.search("[$€£¥]", header):
         return values.MONEY, sign[0]
-    if re.search("%|percent|pct", header, re.IGNORECASE):
+    if re.search(r"%|percent(age)?\b|pct", header, re.IGNORECASE):
         return values.PERCENT, ""
-    return values.NUMBER, "hour" * any(word.key == "hour" for word in words.split(header))
+    units = [word.key for word in words.split(header) if word.key in values.UNITS]
+    return values.NUMBER, units[0] if len(units) == 1 else ""
+
+
+def is_slashed(text: str) -> bool:
+    return bool(_SLASHED.fullmatch(text))
 
 
 def _slashed_dates(header: str, texts: Sequence[str]) -> list[Quantity | None] | None:
@@ -103,7 +135,7 @@ def _slashed_dates(header: str, texts: Sequence[str]) -> list[Quantity | None] |
         return [None] * len(texts)
 
     def read(match: re.Match[str]) -> Quantity | None:
-        year = int(match[3]) + 2000 * (len(match[3]) == 2) if match[3] else None
+        year = words.whole_year(match[3]) if match[3] else None
         return words.date(year, int(match[1 + day_first]), int(match[2 - day_first]))
 
     return [read(match) if match else None for match in matches]

@@ -13,7 +13,7 @@ from tabmath.lbf.tabular import language, matching, values, words
 from tabmath.lbf.tabular.grid import Line
 from tabmath.lbf.tabular.linking import CELL, COLUMN, NUMBER, Link, Reading
 
-OF_A_WORD, OF_A_LEAF = 6, 10
+OF_A_WORD, OF_A_LEAF = 6, 11
 
 # A leaf's relations to a word. It has them to a leaf that is mentioned there too, which has them
 # back in the next six bits.
@@ -91,9 +91,14 @@ def of_leaves(reading: Reading) -> list[tuple[str, ...]]:
             turn is not None and f"{role} {min(turn, 4)}",
             turn is not None and f"{role} {min(len(others) - turn, 3)} from the end",
         )
+        # "bears" fits "Brown bears" and "Polar bears" alike.
+        tied = (
+            link.matches
+            and sum(e.matches == link.matches and e.role == role for e in reading.links) > 1
+        )
         spelled = [w.text.lower() for w in words.split(link.leaf.name) if w.text.isalpha()]
         ends = [] if role == NUMBER else spelled[:1] + spelled[1:][-1:]
-        described.append((*_names(*shared, *_of_leaf(link, reading)), *ends))
+        described.append((*_names(*shared, tied and "tied", *_of_leaf(link, reading)), *ends))
     return described
 
 

@@ -2,12 +2,11 @@
 
 import dataclasses
 import functools
-import itertools
 import re
 from collections.abc import Iterable
 
 from tabmath import tables
-from tabmath.lbf.tabular import cells, values
+from tabmath.lbf.tabular import cells, outline
 from tabmath.lbf.tabular.cells import Cell
 from tabmath.lbf.tabular.values import Quantity
 
@@ -15,7 +14,8 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 2000, 50, 1_000_000
 ROWS, COLUMNS = "row", "column"
 
 _RULE = re.compile(r"[-:= ]*")
-_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|average|mean|overall):?", re.IGNORECASE)
+_STEMS = re.compile(r"(?i)stems?\b[^|]*\|lea(f|ves)\b[^|]*")
+_NAMING = re.compile(r"(?i)(^|[\W_])(id|code|zip|year|rank|no|#)\W*$")  # Headers of no measure.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Line:
 
     @functools.cached_property
     def holds_years(self) -> bool:
-        return bool(self.numbers) and all(map(_is_year, self.numbers.values()))
+        return bool(self.numbers) and all(map(outline.is_year, self.numbers.values()))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,11 +65,14 @@ class Grid:
     @functools.cached_property
     def measures(self) -> tuple[int, ...]:
         """The columns that a row's own total or mean is over."""
-        return tuple(
+        numeric = [
             index
             for index, column in enumerate(self.columns)
-            if index and column.numbers and not _SUMMARY.fullmatch(self.headers[index].text)
-        )
+            if index and column.numbers and not _NAMING.search(self.headers[index].text)
+        ]
+        labels = [self.headers[index].text or "-" for index in numeric]
+        rows = [[self.columns[i].numbers.get(place) for i in numeric] for place in self.body[:20]]
+        return tuple(numeric[place] for place in outline.data_places(labels, rows))
 
     @functools.cached_property
     def header_numbers(self) -> dict[int, Quantity]:
@@ -78,6 +81,15 @@ class Grid:
     def row(self, place: int) -> Line:
         numeric = (index for index, column in enumerate(self.columns) if index and column.numbers)
         return Line(COLUMNS, {i: self.columns[i].cells[place] for i in numeric}, self.measures)
+
+    def describe(self, place: tuple[int, int]) -> str:
+        """A cell of `Problem.rows`, by its column's and its row's names."""
+        for index, column in enumerate(self.columns):
+            for row, cell in column.cells.items():
+                if place in cell.places:
+                    named = f" of {self.name(ROWS, row)}" * bool(index)
+                    return f"{self.name(COLUMNS, index)}{named}: {cell.text}"
+        return next(header.text for header in self.headers if place in header.places)
 
     def name(self, along: str, place: int) -> str:
         text = (self.headers[place] if along == COLUMNS else self.columns[0].cells[place]).text
@@ -100,20 +112,15 @@ def read(table: str) -> Grid:
         if not all(map(_RULE.fullmatch, row))
     ]
     rows = _transposed(column for column in _transposed(rows) if any(c.text for c in column))
-    titles = list(itertools.takewhile(_is_title, rows[:-1]))
-    if not any(sum(bool(cell.text) for cell in row) > 1 for row in rows[len(titles) :]):
-        titles = []
-    rows = rows[len(titles) :]
     if not rows:
         raise ValueError("The table has no cells.")
-    headers = rows.pop(0) if _has_header(rows) else [Cell("")] * len(rows[0])
-    has_stems = [each.text.lower()[:3] for each in headers] == ["ste", "lea"]
+    title, headers, rows = outline.split(rows)
+    has_stems = bool(_STEMS.fullmatch("|".join(each.text for each in headers)))
     if has_stems:
         headers, rows = [headers[1]._replace(text="Value")], _stems_and_leaves(rows)
     rows = [each for row in rows for each in _one_item_each(row)]
     if not rows:
         raise ValueError("The table has no rows below its header.")
-    title = " ".join(row[0].text for row in titles)
     return Grid(title, headers, _columns(headers, rows), has_stems)
 
 
@@ -124,31 +131,6 @@ def _check_limit(count: int, limit: int, things: str) -> None:
 
 def _transposed(lines: Iterable[list[Cell]]) -> list[list[Cell]]:
     return [list(line) for line in zip(*lines, strict=True)]
-
-
-def _is_title(row: list[Cell]) -> bool:
-    return bool(row[0].text) and not any(cell.text for cell in row[1:])
-
-
-def _is_year(quantity: Quantity) -> bool:
-    plain = quantity.kind == values.NUMBER and not quantity.unit
-    return plain and quantity.value.denominator == 1 and 1800 <= quantity.value <= 2100
-
-
-def _has_header(rows: list[list[Cell]]) -> bool:
-    """Unless the first row has a number like those below it. Years head other numbers."""
-    if len(rows) == 1:
-        return not any(cells.parse(cell.text) for cell in rows[0])
-    if not rows[0][0].text:  # A blank corner.
-        return True
-    like_data, all_years = False, True
-    for top, *below in _transposed(rows)[len(rows[0]) > 1 :]:
-        first = cells.parse(top.text)
-        others = [each for cell in below[:20] if (each := cells.parse(cell.text))]
-        if first and any((each.kind, each.unit) == (first.kind, first.unit) for each in others):
-            like_data = True
-            all_years &= _is_year(first) and top.text.isdigit() and not all(map(_is_year, others))
-    return not like_data or all_years
 
 
 def _stems_and_leaves(rows: list[list[Cell]]) -> list[list[Cell]]:
@@ -174,18 +156,21 @@ def _one_item_each(row: list[Cell]) -> list[list[Cell]]:
 
 
 def _columns(headers: list[Cell], rows: list[list[Cell]]) -> list[Line]:
-    body = tuple(place for place, row in enumerate(rows) if not _SUMMARY.fullmatch(row[0].text))
-    body = body or tuple(range(len(rows)))
     read = [
         cells.read_column(header.text, [cell.text for cell in column])
         for header, column in zip(headers, _transposed(rows), strict=True)
     ]
+    numeric = [numbers for numbers in read if any(numbers)]
+    worded = [index for index, numbers in enumerate(read) if not (index and any(numbers))]
+    labels = [" ".join(row[index].text for index in worded).strip() for row in rows]
+    body = outline.data_places(labels, [numbers for numbers in read[1:] if any(numbers)])
     columns: list[Line] = []
     for column, numbers in zip(_transposed(rows), read, strict=True):
-        typed = {}
+        typed, is_measure = {}, bool(columns) and any(numbers)
         for place, (cell, number) in enumerate(zip(column, numbers, strict=True)):
-            # Words in a row with no number at all are a note, not a number that was misread.
-            note = not number and any(numbers) and not any(each[place] for each in read)
-            typed[place] = Cell("" if note and columns else cell.text, number, cell.places)
+            # "absent" says that there is no number, and so does any text in a row that has none.
+            missing = is_measure and not (number or cells.has_number(cell.text))
+            is_note = is_measure and len(numeric) > 1 and not any(each[place] for each in numeric)
+            typed[place] = Cell("" if missing or is_note else cell.text, number, cell.places)
         columns.append(Line(ROWS, typed, body))
     return columns

@@ -152,7 +152,7 @@ def constants(grid: Grid) -> tuple[Leaf, ...]:
 
     def margin(name: str, summary: do.Summary, along: str) -> Leaf:
         types = NUMBERS * (len(grid.measures) > 1)
-        return Leaf(name, types, partial(do.margin, summary, grid, along))
+        return Leaf(name, types, functools.cache(partial(do.margin, summary, grid, along)))
 
     def only(name: str, place: int) -> Leaf:
         return Leaf(name, SELECTION, None, Selection(grid, ROWS, frozenset([place])))

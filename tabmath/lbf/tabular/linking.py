@@ -3,11 +3,14 @@
 import collections
 import datetime
 import functools
+import math
+import re
+from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath.lbf import reading
+from tabmath.lbf.tabular import cells, language, matching, values, words
 from tabmath.lbf.tabular import grid as grids
-from tabmath.lbf.tabular import language, matching, values, words
 from tabmath.lbf.tabular.grid import COLUMNS, ROWS, Grid
 from tabmath.lbf.tabular.language import Leaf
 from tabmath.lbf.tabular.matching import Match, Phrase
@@ -21,6 +24,11 @@ NUMBER, COLUMN, CELL = "number", "column", "cell"
 _MOST_COLUMNS = 20
 _FEW = 7  # Up to this many rows, or half as many values, need no mention to be leaves.
 _LEAST_SCORE = 0.2
+_SCALES = {
+    10**3: re.compile(r"(?i)thousand|[($€£]'?000s?\b|[($€£]k\)?$"),
+    10**6: re.compile(r"(?i:million)|[($€£]Mn?\)?$|[$€£]mn?\b"),
+    10**9: re.compile(r"(?i)billion|[($€£]bn?\)?$"),
+}
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "St")
 
 
@@ -88,23 +96,27 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
 
 
 def _as_in_table(word: Word, grid: Grid) -> Word:
-    """A date takes the table's year or spelling, and "5 million" is 5 under "(millions)"."""
-    if word.text[0].isdigit() and word.text[-1].isdigit() and not word.quantity:
-        same = (c for line in grid.columns for c in line.cells.values() if c.text == word.text)
-        quantity = next((cell.quantity for cell in same), None)
-    elif not word.quantity:
-        return word
-    elif word.quantity.kind == values.DATE:
-        quantity = _in_year_of_table(word.quantity, grid)
-    elif word.text.endswith(("illion", "thousand")):
-        scale = word.text.split()[-1]
-        marks = (scale, f"({scale[0]})", f"${scale[0]}", f"({scale[0]}n)")
-        given = any(mark in header.text.lower() for header in grid.headers for mark in marks)
-        size = words.split(f"1 {scale}")[0].quantity if given else None
-        quantity = size and word.quantity._replace(value=word.quantity.value / size.value)
-    else:
-        return word
+    """A date takes the table's year or order, and "5 million" is 5 under "(millions)"."""
+    quantity = word.quantity
+    dates = [line for line in grid.columns if line.sample and line.sample.kind == values.DATE]
+    if dates and re.fullmatch(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?", word.text):
+        texts = [cell.text for cell in dates[0].cells.values() if cell.quantity]
+        quantity = cells.read_column("date", [word.text, *filter(cells.is_slashed, texts)])[0]
+    if quantity and quantity.kind == values.DATE:
+        quantity = _in_year_of_table(quantity, grid) or quantity
+    elif quantity and quantity.value >= 1000:
+        quantity = _on_scale_of_table(quantity, grid)
     return Word(word.text, words.key_of(quantity), quantity) if quantity else word
+
+
+def _on_scale_of_table(number: values.Quantity, grid: Grid) -> values.Quantity:
+    """By the column, with the scale that its header gives, whose numbers are most like it."""
+    fits = []
+    for header, line in zip(grid.headers, grid.columns, strict=True):
+        scale = next((size for size, mark in _SCALES.items() if mark.search(header.text)), 1)
+        if line.sizes and line.sizes[-1] > 0:
+            fits.append((abs(math.log(number.value / scale / Fraction(line.sizes[-1]))), scale))
+    return number._replace(value=number.value / min(fits, default=(0, 1))[1])
 
 
 def _in_year_of_table(date: values.Quantity, grid: Grid) -> values.Quantity | None:
@@ -112,7 +124,10 @@ def _in_year_of_table(date: values.Quantity, grid: Grid) -> values.Quantity | No
     if not dates or (date.unit and dates[0].unit):
         return None
     day, theirs = _day(date), [_day(each) for each in dates]
-    nearest = min(theirs, key=lambda other: abs(other.replace(year=day.year // 4 * 4) - day))
+    nearest = min(
+        theirs,
+        key=lambda other: abs(other.replace(year=words.NO_YEAR) - day.replace(words.NO_YEAR)),
+    )
     return words.date(nearest.year if dates[0].unit else None, day.month, day.day)
 
 
@@ -167,7 +182,7 @@ def _cells(grid: Grid, matcher: matching.Matcher, others: list[Link]) -> list[Li
 
 @functools.lru_cache(64)
 def _groups(grid: Grid) -> list[_Group]:
-    """The texts by which a question can name rows. Dates give their months too."""
+    """The texts by which a question can name rows. Dates give their months and years too."""
     groups: list[_Group] = []
     for index, line in enumerate(grid.columns):
         dated = bool(line.sample and line.sample.kind == values.DATE)
@@ -177,15 +192,18 @@ def _groups(grid: Grid) -> list[_Group]:
         for place, cell in line.cells.items():
             if not cell.is_blank:
                 rows[cell.text.lower()].append(place)
-        cells = [line.cells[places[0]] for places in rows.values()]
-        texts, phrases = [c.text for c in cells], matching.phrases([c.text for c in cells])
-        for cell, text, places, phrase in zip(cells, texts, rows.values(), phrases, strict=True):
+        firsts = [line.cells[places[0]] for places in rows.values()]
+        phrases = matching.phrases([cell.text for cell in firsts])
+        for cell, places, phrase in zip(firsts, rows.values(), phrases, strict=True):
             if cell.quantity:
                 phrase = Phrase((key := words.key_of(cell.quantity),), {key: 1})
-            groups.append(_Group(index, text, frozenset(places), phrase))
+            groups.append(_Group(index, cell.text, frozenset(places), phrase))
         months = collections.defaultdict(list)
+        years = {_day(date).year for date in line.numbers.values()} if dated else set()
         for place, date in line.numbers.items() if dated else ():
-            months[words.MONTHS.split()[_day(date).month - 1].capitalize()].append(place)
+            month, year = words.MONTHS.split()[_day(date).month - 1].capitalize(), _day(date).year
+            for name in [month, *[f"{month} {year}", str(year)] * (len(years) > 1)]:
+                months[name].append(place)
         for (month, places), phrase in zip(
             months.items(), matching.phrases([*months]), strict=True
         ):

@@ -114,9 +114,12 @@ def _where(grid: Grid, line: Line, found: Iterable[int]) -> Selection | None:
 
 
 def passing(test: Test, grid: Grid, line: Line, limit: Quantity) -> Selection | None:
-    if not line.sample or (line.sample.kind == values.DATE) != (limit.kind == values.DATE):
+    moments = (values.DATE, values.TIME)
+    if not line.sample or any((line.sample.kind == k) != (limit.kind == k) for k in moments):
         return None
     value = limit.as_kind_of(line.sample)
+    if (limit.kind, line.sample.kind) == (values.PERCENT, values.NUMBER) and line.sizes[-1] <= 1:
+        value /= 100
     return _where(grid, line, (p for p, each in line.numbers.items() if test(each.value, value)))
 
 
@@ -163,9 +166,11 @@ def without(first: Selection, second: Selection) -> Selection | None:
 
 
 def through(first: Selection, second: Selection) -> Selection | None:
-    return _combined(
-        lambda a, b: range(min(a | b), max(a | b) + 1) if a and b else (), first, second
-    )
+    def between(ours: frozenset[int], theirs: frozenset[int]) -> Iterable[int]:
+        return range(min(ours | theirs), max(ours | theirs) + 1) if ours and theirs else ()
+
+    span = _combined(between, first, second)
+    return span and both(span, Selection(first.grid))
 
 
 def after(first: Selection, second: Selection) -> Selection | None:

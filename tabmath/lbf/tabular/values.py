@@ -11,6 +11,11 @@ KINDS = ("number", "money", "percent", "fraction", "time", "duration", "date")
 NUMBER, MONEY, PERCENT, FRACTION, TIME, DURATION, DATE = KINDS
 COLONS = ":"  # The unit of 14:30, which may also be a length in minutes and seconds.
 DAY = 24 * 60
+# By their stems: what each measures, and its size.
+UNITS = {"minut": (TIME, 1), "hour": (TIME, 60), "day": (TIME, DAY), "week": (TIME, 7 * DAY)}
+UNITS |= {"gram": ("mass", 1), "kilogram": ("mass", 1000), "ml": ("volume", 1)}
+UNITS |= {"liter": ("volume", 1000), "mm": ("length", 1), "cm": ("length", 10)}
+UNITS |= {"meter": ("length", 1000), "kilometer": ("length", 10**6), "mil": ("length", 1_609_344)}
 
 
 class Quantity(NamedTuple):
@@ -21,15 +26,18 @@ class Quantity(NamedTuple):
 
     def as_kind_of(self, other: "Quantity") -> Fraction:
         """The value on the other's scale: 2 hours beside minutes, or 35% beside a fraction."""
-        if self.kind == NUMBER and self.unit == "hour" and other.kind in (TIME, DURATION):
-            return self.value * 60
-        if self.kind == DURATION and other.kind == NUMBER and other.unit == "hour":
-            return self.value / 60
+        ours, theirs = self._measure, other._measure
+        if ours and theirs and ours[0] == theirs[0]:
+            return self.value * ours[1] / theirs[1]
         if (self.kind, other.kind) == (PERCENT, FRACTION):
             return self.value / 100
         if (self.kind, other.kind) == (FRACTION, PERCENT):
             return self.value * 100
         return self.value
+
+    @property
+    def _measure(self) -> tuple[str, int] | None:
+        return (TIME, 1) if self.kind in (TIME, DURATION) else UNITS.get(self.unit)
 
     @property
     def is_moment(self) -> bool:
@@ -64,6 +72,8 @@ class Quantity(NamedTuple):
 def add(a: Quantity, b: Quantity) -> Quantity | None:
     if b.is_moment:
         return None if a.is_moment else add(b, a)
+    if {a.kind, b.kind} == {MONEY, PERCENT}:
+        return None
     if a.kind == NUMBER != b.kind:
         a, b = b, a
     return a._replace(value=a.value + b.as_kind_of(a))
@@ -71,7 +81,8 @@ def add(a: Quantity, b: Quantity) -> Quantity | None:
 
 def subtract(a: Quantity, b: Quantity) -> Quantity | None:
     if a.kind == b.kind == TIME:  # A time of day that is earlier belongs to the next day.
-        return Quantity((a.value - b.value) % DAY, DURATION, a.unit * (a.unit == b.unit == COLONS))
+        minutes = a.value - b.value + DAY * (a.value < b.value < DAY)
+        return Quantity(minutes, DURATION, a.unit * (a.unit == b.unit == COLONS))
     if a.kind == b.kind == DATE:
         return Quantity(a.value - b.value)
     return None if b.is_moment else add(a, b._replace(value=-b.value))
@@ -87,6 +98,8 @@ def multiply(a: Quantity, b: Quantity) -> Quantity | None:
     if a.kind == PERCENT or b.kind == PERCENT:
         return (b if a.kind == PERCENT else a)._replace(value=a.value * b.value / 100)
     like = next((each for each in (a, b) if each.kind == MONEY), None)
+    if like and {a.kind, b.kind} & {TIME, DURATION}:  # Pay is by the hour.
+        return like._replace(value=a.value * b.value / 60)
     like = like or next((each for each in (a, b) if each.kind == DURATION), None)
     return like._replace(value=a.value * b.value) if like else Quantity(a.value * b.value)
 
@@ -95,6 +108,7 @@ def divide(a: Quantity, b: Quantity) -> Quantity | None:
     if a.is_moment or b.is_moment or not b.value:
         return None
     value = a.value / b.value * (100 if b.kind == PERCENT != a.kind else 1)
+    value *= 60 if (a.kind, b.kind) == (MONEY, DURATION) else 1
     if a.kind in (MONEY, DURATION, PERCENT) and b.kind != a.kind:
         return a._replace(value=value)
     return Quantity(value, FRACTION if abs(value) < 1 else NUMBER)
@@ -122,7 +136,7 @@ def _rounded(value: Fraction, places: int) -> Fraction:
 
 
 def _date_text(date: Quantity) -> str:
-    if date.value.denominator > 1 or not 0 < date.value <= datetime.date.max.toordinal():
+    if not 1 <= date.value <= datetime.date.max.toordinal():
         return f"day {equations.number_text(date.value)}"
     day = datetime.date.fromordinal(int(date.value))
     return day.isoformat() if date.unit else f"{day:%B} {day.day}"

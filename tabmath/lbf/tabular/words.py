@@ -24,10 +24,19 @@ _SPELLINGS = {name[:3]: name for name in f"{MONTHS} {_DAYS}".split()}
 _SPELLINGS |= {"sept": "september", "tues": "tuesday", "thur": "thursday", "thurs": "thursday"}
 _SPELLINGS |= {"qty": "quantity", "avg": "average", "dept": "department", "amt": "amount"}
 _SPELLINGS |= {"hr": "hour", "hrs": "hour", "h": "hour", "min": "minute", "mins": "minute"}
-_SPELLINGS |= {"lb": "pound", "lbs": "pound", "kg": "kilogram", "pts": "point", "yr": "year"}
+_SPELLINGS |= {
+    "lb": "pound",
+    "lbs": "pound",
+    "kg": "kilogram",
+    "kilos": "kilogram",
+    "g": "gram",
+    "pts": "point",
+    "yr": "year",
+}
 _SPELLINGS |= {"children": "child", "men": "man", "women": "woman", "people": "person"}
 _SPELLINGS |= {"sold": "sell", "spent": "spend", "won": "win", "paid": "pay", "bought": "buy"}
 _SPELLINGS |= {"lost": "loss", "slept": "sleep", "ran": "run"}
+_SPELLINGS |= {"km": "kilometer", "kilometres": "kilometer", "metres": "meter", "mi": "mile"}
 _NAMED = {word: Fraction(place) for place, word in enumerate(_ORDINALS.split(), 1) if place > 1}
 _NAMED |= {"once": Fraction(1), "half": Fraction(1, 2), "twice": Fraction(2), "dozen": Fraction(12)}
 _SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "bn": 10**9}
@@ -37,7 +46,8 @@ _MONTH = rf"(?:{MONTHS.replace(' ', '|')}|{'|'.join(_MONTH_NUMBERS)}|sept)\b\.?"
 _NTH = r"(?:st|nd|rd|th)?"
 _MOMENT = re.compile(
     rf"""(?<![\w.:$])(?:
-      (?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d))?\ ?(?P<half>[ap])(?:\.m\b\.?|m\b)
+      (?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?
+        \ ?(?P<half>[ap])(?:\.m\b\.?|m\b)
     | (?P<colons>\d{{1,3}}:[0-5]\d(?::[0-5]\d)?)(?![\d:])
     | (?P<noon>noon|midday)\b
     | (?P<hours>\d{{1,3}})\ ?h(?:ou)?r?s?,?(?:\ and)?\ ?(?P<minutes>\d\d?)\ ?m(?:in(?:ute)?s?)?\b
@@ -51,6 +61,7 @@ _MOMENT = re.compile(
 # Letters, up to the end of the word or of one part of camelCase; digits; or a mark.
 _WORD = re.compile(r"[^\W\d_]+?(?:(?![^\W\d_])|(?<=[a-z]{2})(?=[A-Z][a-z]{2}))|\d+|[^\s_]")
 _SUFFIX = re.compile(rf"(?:{'|'.join(_SCALES)}|st|nd|rd|th)\b")
+_MILLIONS = re.compile(r"m[nm]?\b")  # After a sum of money.
 # Q1, A12 or 7B.
 _CODE = re.compile(r"(?<![^\W_])(?:[A-Za-z]{1,3}\d+(?![\w.,]\d)|(?<![$€£¥.])\d\d?[A-Fa-f]\b)")
 
@@ -92,8 +103,11 @@ def _quantities(text: str) -> Iterator[tuple[int, int, Quantity | None]]:
         yield from ((*match.span(), None) for match in _CODE.finditer(text))
         for number in numerals.find_numbers(text):
             written, suffix = text[number.start : number.end], _SUFFIX.match(text, number.end)
-            value = number.value * _SCALES.get(suffix[0] if suffix else "", 1)
-            if sign := re.search("[$€£¥]", written):
+            sign = re.search("[$€£¥]", written)
+            suffix = suffix or (sign and _MILLIONS.match(text, number.end))
+            scale = _SCALES.get(suffix[0], 10**6 if suffix[0][0] == "m" else 1) if suffix else 1
+            value = number.value * scale
+            if sign:
                 quantity = Quantity(value, values.MONEY, sign[0])
             elif written.lower().endswith(("%", "percent")):
                 quantity = Quantity(number.bare_value, values.PERCENT)
@@ -107,7 +121,8 @@ def _quantities(text: str) -> Iterator[tuple[int, int, Quantity | None]]:
 def _moment(match: re.Match[str]) -> Quantity | None:
     if match["half"]:
         hour = int(match["hour"]) % 12 + 12 * (match["half"] in "pP")
-        return Quantity(Fraction(60 * hour + int(match["minute"] or 0)), values.TIME)
+        minutes = int(match["minute"] or 0) + Fraction(int(match["second"] or 0), 60)
+        return Quantity(60 * hour + minutes, values.TIME)
     if match["noon"]:
         return Quantity(Fraction(values.DAY, 2), values.TIME)
     if match["hours"]:
@@ -130,6 +145,11 @@ def date(year: int | None, month: int, day: int) -> Quantity | None:
         return None
     ordinal = datetime.date(year or NO_YEAR, month, day).toordinal()
     return Quantity(Fraction(ordinal), values.DATE, "year" if year else "")
+
+
+def whole_year(digits: str) -> int:
+    """Two digits are read as spreadsheets do, from 1930 to 2029."""
+    return int(digits) if len(digits) > 2 else (int(digits) + 70) % 100 + 1930
 
 
 def key_of(quantity: Quantity) -> str:

@@ -48,6 +48,9 @@ def test_names_are_no_numbers(text):
         (" | 0 pets | 1 pet\nYoung | 3 | 4", ["", "0 pets", "1 pet"]),
         ("Sales in May\nDay | Sold\nMon | 3", ["Day", "Sold"]),
         ("| Day | Sold |\n|---|---:|\n| Mon | 3 |", ["Day", "Sold"]),
+        ("Exported: | 2024-01-05 |\nDay | A | B\nMon | 3 | 4", ["Day", "A", "B"]),
+        ("Item | 2022 | 2023\nA | 1900 | 2000", ["Item", "2022", "2023"]),
+        ("Step | Lead time\n1 | 5", ["Step", "Lead time"]),
         ("Name | 10\nAnn | 12", ["", ""]),
     ],
 )
@@ -152,3 +155,59 @@ def test_rows_records_and_frames_are_the_same_table():
 )
 def test_answers_are_exact(quantity, plain, text):
     assert (values.Quantity(*quantity).plain, values.Quantity(*quantity).shown) == (plain, text)
+
+
+@pytest.mark.parametrize(
+    ("rows", "total"),
+    [
+        ("A | $5 / B | $7 / C | $(5.00)", "7"),
+        ("A | 5 / B | 7 / C | 9 / D | ~40", None),
+        ("A | 5 / B | 7 / C | 9 / D | absent", "21"),
+        ("A | $5 / B | $7 / C | $9 / D | $5 CR", None),
+        ("A | $5m / B | $300k", "5300000"),
+        ("A | 1 200 / B | 5", "1205"),
+        ("A | 10 / B | 20 / Total sales | 30", "30"),
+        ("A | 10 / B | 20 /  | 30", "30"),
+        ("A | 1 / B | 2 / East total | 3 / C | 4 / D | 5 / West total | 9 / All | 12", "12"),
+        ("A | 10 / B | 20 / Average | 15", "30"),
+        ("Good | 10 / Poor | 5 / Average | 20", "35"),
+        ("A | 10 / B | 20 / Source: a survey |", "30"),
+        ("A | 02134 / B | 10001", None),
+    ],
+)
+def test_totals_of_tables_as_people_keep_them(rows, total):
+    assert shown("?", "Name | Size\n" + rows.replace(" / ", "\n"), "total", "Size", "all") == total
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "limit", "count"),
+    [
+        ("Minutes", "30 150 90", "2 hours", "1"),
+        ("Hours", "1 2 0.5", "45 minutes", "2"),
+        ("Mass", "500g 900g", "0.6 kg", "1"),
+        ("Rate", "0.5 0.1 0.3", "20%", "2"),
+        ("Win pct", ".750 .400", "50%", "1"),
+        ("Sales ($M)", "5 25", "$10M", "1"),
+        ("Sales ($000)", "500 2500", "$1 million", "1"),
+        ("Start", "1:00:00PM 9:30:15AM", "noon", "1"),
+        ("Length", "3:30 4:30", "4 minutes", None),
+        ("Date", "3/14/2024 3/18/2024 4/2/2024", "3/16/2024", "2"),
+    ],
+)
+def test_a_limit_is_on_its_columns_scale(header, cells, limit, count):
+    table = f"Name | {header}\n" + "\n".join(f"x | {cell}" for cell in cells.split())
+    number = read(f"Over {limit}?", table).reading.links[0].leaf.name
+    assert shown(f"Over {limit}?", table, "count", "all", "where>", header, number) == count
+
+
+def test_pay_is_by_the_hour_and_ids_are_no_measure():
+    table = "Name | In | Out | Rate\nAnn | 9:00 | 17:00 | $20\nBo | 9:00 | 12:00 | $10"
+    assert shown("?", table, "total", "each*", "each-", "Out", "In", "Rate", "all") == "190"
+    assert shown("?", "Name | ID | Q1 | Q2\nAnn | 1001 | 1 | 2", "total", "rowtotals", "all") == "3"
+
+
+def test_frames_with_other_labels():
+    frame = pd.DataFrame({"k": ["a", "a", "b"], "v": [0.1, 0.1, 2]}).astype({"v": "float32"})
+    grouped = frame.groupby("k").agg({"v": ["min", "max"]})
+    assert Problem("?", table=grouped).rows[:2] == [["k", "v min", "v max"], ["a", "0.1", "0.1"]]
+    assert Problem("?", table=pd.Series([5], [2020])).rows == [["index", "Column 1"], ["2020", "5"]]

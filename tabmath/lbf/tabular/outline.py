@@ -1,0 +1,110 @@
+"""Which parts of a table are its title, its header, its data and its totals."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from tabmath.lbf.tabular import cells, values
+from tabmath.lbf.tabular.cells import Cell
+from tabmath.lbf.tabular.values import Quantity
+
+Rows = list[list[Cell]]
+
+_TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum)\W*", re.IGNORECASE)
+_PERHAPS_TOTAL = re.compile(r"total|\b(sum|all|overall|average|avg|mean)\b", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"^[*†]|:|(\S+ ){4}|^(source|note)", re.IGNORECASE)
+_MOST_TITLES = 8
+
+
+def split(rows: Rows) -> tuple[str, list[Cell], Rows]:
+    """The title, the header, which is blank if there is none, and the rows of data."""
+    while (
+        rows[1:] and rows[0][1:] and _filled(rows[-1]) == 1 and _FOOTNOTE.search(rows[-1][0].text)
+    ):
+        rows = rows[:-1]
+    count = _title_rows(rows)
+    title = " ".join(cell.text for row in rows[:count] for cell in row if cell.text)
+    if _has_header(rows[count:]):
+        return title, rows[count], rows[count + 1 :]
+    return title, [Cell("")] * len(rows[0]), rows[count:]
+
+
+def _filled(row: list[Cell]) -> int:
+    return sum(bool(cell.text) for cell in row)
+
+
+def _title_rows(rows: Rows) -> int:
+    """Those above a full row of words, which are narrower; or else those of a single cell."""
+    for place, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        if _filled(row) == len(row):
+            if place and rows[0][0].text and not any(cells.parse(cell.text) for cell in row):
+                return place
+            break
+    return next((p for p, row in enumerate(rows) if _filled(row[1:])), 0)
+
+
+def is_year(quantity: Quantity) -> bool:
+    plain = quantity.kind == values.NUMBER and not quantity.unit
+    return plain and quantity.value.denominator == 1 and 1800 <= quantity.value <= 2100
+
+
+def _has_header(rows: Rows) -> bool:
+    """Unless the first row has a number like those below it. Years may head other numbers."""
+    tops = [cells.parse(cell.text) for cell in rows[0]]
+    if len(rows) == 1:
+        return not any(tops)
+    like_data, all_years = False, True
+    for column, top in list(enumerate(tops))[len(tops) > 1 :]:
+        below = [each for row in rows[1:21] if (each := cells.parse(row[column].text))]
+        if top and any((each.kind, each.unit) == (top.kind, top.unit) for each in below):
+            like_data = True
+            all_years &= is_year(top) and not all(map(is_year, below))
+    return not like_data or all_years or _counts_up(rows) or not (rows[0][0].text or all(tops[1:]))
+
+
+def _counts_up(rows: Rows) -> bool:
+    """As 2022 | 2023 does. Small numbers must start 1 | 2 | 3, above several rows."""
+    texts = [cell.text for cell in rows[0][1:]]
+    if len(texts) < 2 or not all(
+        text.isascii() and text.isdigit() and len(text) < 5 for text in texts
+    ):
+        return False
+    first = int(texts[0])
+    in_order = list(map(int, texts)) == list(range(first, first + len(texts)))
+    return in_order and (1800 <= first <= 2100 or (first == 1 and len(texts) > 2 and len(rows) > 2))
+
+
+def data_places(
+    labels: Sequence[str], lines: Sequence[Sequence[Quantity | None]]
+) -> tuple[int, ...]:
+    """The places that hold no total. Each of `lines` has a number or None for each of `labels`.
+
+    "Total" is enough. "Total sales", "Average" or no label at all must also add up.
+    """
+    kept: list[int] = []
+    since = 0  # Where, in `kept`, the places after the last subtotal begin.
+    for place, label in enumerate(labels):
+        doubtful = _PERHAPS_TOTAL.search(label) or (not label and place == len(labels) - 1)
+        parts = (each for each in (kept, kept[since:]) if len(each) > 1)
+        if _TOTAL.fullmatch(label) or (
+            doubtful and any(_adds_up(lines, place, p, label) for p in parts)
+        ):
+            since = len(kept)
+        else:
+            kept.append(place)
+    return tuple(kept) or tuple(range(len(labels)))
+
+
+def _adds_up(
+    lines: Sequence[Sequence[Quantity | None]], place: int, parts: list[int], label: str
+) -> bool:
+    fits = []
+    for line in lines:
+        found = [each.value for part in parts if (each := line[part])]
+        if (whole := line[place]) and found:
+            gap = abs(whole.value - Fraction(sum(found), len(found)))
+            is_mean = (
+                bool(re.search("(?i)av|mean|overall", label)) and gap <= abs(whole.value) / 200
+            )
+            fits.append(whole.value == sum(found) or is_mean)
+    return 2 * sum(fits) >= len(fits) > 0
