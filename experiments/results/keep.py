@@ -11,6 +11,7 @@ from pathlib import Path
 from tabmath import lbf
 
 LOCAL_FLAGS = ("--cache_dir", "--ckpt_root", "--data_root", "--label")
+KEPT = ("shot_pids", "true_false", "confidence")
 
 if __name__ == "__main__":
     run, kept = Path(sys.argv[1]), Path(__file__).parent / sys.argv[2]
@@ -29,7 +30,7 @@ if __name__ == "__main__":
         contents["args"].pop("ckpt", None)
         rows = contents["results"]
         for pid, row in rows.items():
-            rows[pid] = {name: row[name] for name in ("shot_pids", "true_false") if name in row}
+            rows[pid] = {name: row[name] for name in KEPT if name in row}
             if "beam" in row:  # Right, spurious or wrong, by their first letters.
                 rows[pid]["marks"] = "".join(tree["mark"][0] for tree in row["beam"])
         (kept / path.name).write_text(json.dumps(contents).replace("}, ", "},\n") + "\n")

@@ -17,3 +17,4 @@ from .steps import State as State
 from .steps import init as init
 from .steps import train_step as train_step
 from .vocabulary import Vocabulary as Vocabulary
+from .tabular.examples import TableExample as TableExample

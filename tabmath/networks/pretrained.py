@@ -38,10 +38,13 @@ class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
 
 
 class Pretrained:
-    """Finds the configuration at once, so a wrong name fails early; weights come when asked for."""
+    """Finds the configuration at once, so a wrong name fails early; weights come when asked for.
 
-    def __init__(self, name: str, model_type: str) -> None:
-        self.name = name
+    With `newest` off, the hub is asked only for files that have not been downloaded yet.
+    """
+
+    def __init__(self, name: str, model_type: str, newest: bool = True) -> None:
+        self.name, self._newest = name, newest
         self._is_local = Path(name).expanduser().is_dir()
         self.folder = Path(name).expanduser() if self._is_local else self._download(_SMALL_FILES)
         self.location = str(self.folder.absolute()) if self._is_local else name
@@ -102,7 +105,15 @@ class Pretrained:
         return {k: v for path in paths for k, v in safetensors.numpy.load_file(path).items()}
 
     def _download(self, patterns: list[str], revision: str | None = None) -> Path:
+        wanted = "model.safetensors" if revision else "tokenizer.json"
         try:
+            kept = huggingface_hub.try_to_load_from_cache(self.name, wanted, revision=revision)
+            if (
+                isinstance(kept, str)
+                and not self._newest
+                and Path(kept).with_name("config.json").exists()
+            ):
+                return Path(kept).parent
             return Path(
                 huggingface_hub.snapshot_download(
                     self.name,

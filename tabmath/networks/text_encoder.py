@@ -23,9 +23,9 @@ class TextEncoder:
     A text is cut to the model's limit, which is 512 tokens for BERT and 256 for MiniLM.
     """
 
-    def __init__(self, name: str, texts_per_row: int = 8) -> None:
+    def __init__(self, name: str, texts_per_row: int = 8, newest: bool = True) -> None:
         self._texts_per_row = texts_per_row
-        self.model = Pretrained(name, "bert")
+        self.model = Pretrained(name, "bert", newest)
         self.config = bert_weights.read_config(self.model)
         pooling = self.model.read_json("1_Pooling/config.json")
         self._mean_pooled = bool(

@@ -2,6 +2,7 @@ import dataclasses
 import json
 from fractions import Fraction
 
+import pandas as pd
 import pytest
 
 from tabmath import Problem, equations, lbf
@@ -100,3 +101,16 @@ def test_synthetic_problems_read_as_their_equations_say():
     for problem in everyday.generate(800):
         example = lbf.Example.read(problem, ("1", "100"))
         assert equations.value(example.expression(example.gold_tree)) == example.answer > 0
+
+
+def test_a_pandas_frame_keeps_all_of_its_columns(tmp_path):
+    record = {
+        "id": "a",
+        "question": "Who?",
+        "answer": "Bo",
+        "table": "Bo | 1",
+        "choices": "Al | Bo",
+    }
+    pd.DataFrame([record]).to_json(tmp_path / "frame.json")
+    (problem,) = own.read(tmp_path / "frame.json")
+    assert (problem.pid, problem.table, problem.choices) == ("a", "Bo | 1", ("Al", "Bo"))

@@ -5,20 +5,24 @@ lowered for each sign that a tree does not fit its question. The weights are fro
 model-written tuning questions, some of which have no answer.
 """
 
+import collections
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 from tabmath import equations
 from tabmath.lbf.examples import Tree
 from tabmath.lbf.ranking import Solution
-from tabmath.lbf.tabular import language, linking
-from tabmath.lbf.tabular.examples import TableExample
+from tabmath.lbf.tabular import language, linking, values
+from tabmath.lbf.tabular.examples import FIRST_LEAF, TableExample
+from tabmath.lbf.tabular.grid import Line
 
 _FLATTENING = 0.7
 _UNFORESEEN = 0.02  # The odds that the right answer is none that the network would think of.
-# In nats.
-_LEFT_OUT = {linking.CELL: 1.4, linking.COLUMN: 1.0, linking.NUMBER: 0.45}
-_GUESSED_COLUMN, _UNKNOWN_WORD, _ODD_VALUE, _CIRCULAR = 0.6, 0.8, 1.0, 4.0
+_UNKNOWN_WORD = 0.8  # In nats, as these are:
+_WEIGHTS = {"cell left out": 1.4, "column left out": 1.0, "number left out": 0.45}
+_WEIGHTS |= {"guessed column": 0.6, "odd value": 1.0, "unlike units": 2.0, "circular": 4.0}
+_BETWEEN_LIKES = ("+", "-", "gap", "since", "growth", "drop", "percent", "exceeds", *language.TESTS)
 
 
 def weigh(example: TableExample, beam: Sequence[Solution], known: Container[str]) -> list[Solution]:
@@ -40,48 +44,86 @@ def weigh(example: TableExample, beam: Sequence[Solution], known: Container[str]
 
 
 def _doubt(example: TableExample, solution: Solution) -> float:
+    return sum(_WEIGHTS[name] * count for name, count in signs(example, solution).items())
+
+
+def signs(example: TableExample, solution: Solution) -> dict[str, int]:
+    """How many of each the tree has."""
     reading, value = example.reading, solution.value
     used = [link for t, link in enumerate(reading.links, example.first_link) if t in solution.tree]
+    left_out = collections.Counter(link.role for link in _left_out(reading, used))
+    measures = reading.grid.measures
+    plain_choices = (0, *measures) if len(measures) == 1 else (0,)
+    columns = [link for link in used if link.role == linking.COLUMN]
+    root = equations.fold(example.items(solution.tree), _Part.of_leaf, _Part.of_branch)
+    return {f"{role} left out": count for role, count in left_out.items()} | {
+        "guessed column": sum(not (c.matches or c.column in plain_choices) for c in columns),
+        "odd value": ", " in value if isinstance(value, str) else (value or 0) <= 0,
+        "unlike units": root.clashes + _adds_unlike_columns(example, solution.tree),
+        "circular": root.repeats or _repeats_the_question(example, solution.tree, used),
+    }
+
+
+def _left_out(reading: linking.Reading, used: list[linking.Link]) -> Iterator[linking.Link]:
+    """What the question proper names in full and the tree lacks. A story may mention anything."""
     covered = {p for link in used for match in link.matches for p in match.positions}
     homes = {link.column for link in used if link.role == linking.CELL}
+    story = reading.sentence_ends[-1]
+    for link in reading.links:
+        if link.score < 1 or link.positions[0] <= story or covered.intersection(link.positions):
+            continue
+        if link.role == linking.COLUMN and (link.column == 0 or link.column in homes):
+            continue
+        if link.role != linking.NUMBER or reading.words[link.positions[0]].in_digits:
+            yield link
 
-    def is_measure(link: linking.Link) -> bool:
-        return link.column in reading.grid.measures
 
-    def is_left_out(link: linking.Link) -> bool:
-        if link.score < 1 or covered.intersection(link.positions):
-            return False
-        if link.positions[0] <= reading.sentence_ends[-1]:  # A story may mention anything.
-            return False
-        if link.role == linking.COLUMN:
-            return is_measure(link) and link.column not in homes
-        return link.role == linking.CELL or reading.words[link.positions[0]].in_digits
+class _Part(NamedTuple):
+    """What is known of a subtree without running it."""
 
-    def is_guessed(link: linking.Link) -> bool:
-        is_only_measure = is_measure(link) and len(reading.grid.measures) == 1
-        return link.role == linking.COLUMN and not (
-            link.matches or link.column == 0 or is_only_measure
+    identity: Hashable
+    style: tuple[str, str] | None = None  # The kind and unit of the column that it comes from.
+    clashes: int = 0  # As in dollars less years, or dollars times dollars.
+    repeats: bool = False  # As in x - x.
+
+    @classmethod
+    def of_leaf(cls, leaf: language.Leaf) -> "_Part":
+        sample = leaf.value.sample if isinstance(leaf.value, Line) else None
+        return cls(leaf, sample and sample[1:])
+
+    @classmethod
+    def of_branch(cls, name: str, left: "_Part", right: "_Part") -> "_Part":
+        sign, known = name.removeprefix("each"), language.OPERATORS[name]
+        clash = False
+        if left.style and right.style:
+            clash = (
+                left.style != right.style
+                and sign in _BETWEEN_LIKES
+                and left.style[0] != values.TIME
+            )
+            clash |= sign == "*" and left.style[0] == right.style[0] == values.MONEY
+        keeps_style = sign in ("+", "-", "gap") or known[:3] == language.OPERATORS["total"][:3]
+        return cls(
+            (name, left.identity, right.identity),
+            left.style if keeps_style else None,
+            left.clashes + right.clashes + clash,
+            left.repeats or right.repeats or (left.identity == right.identity and name != "count"),
         )
 
-    return (
-        sum(_LEFT_OUT[link.role] for link in filter(is_left_out, reading.links))
-        + _GUESSED_COLUMN * sum(map(is_guessed, used))
-        + _ODD_VALUE * (", " in value if isinstance(value, str) else (value or 0) <= 0)
-        + _CIRCULAR * _is_circular(example, solution.tree, used)
+
+def _adds_unlike_columns(example: TableExample, tree: Tree) -> bool:
+    grid, across = (
+        example.reading.grid,
+        (language.CONSTANTS.index(n) for n in ("rowtotals", "rowmeans")),
     )
+    styles = {sample[1:] for index in grid.measures if (sample := grid.columns[index].sample)}
+    return len(styles) > 1 and any(FIRST_LEAF + index in tree for index in across)
 
 
-def _is_circular(example: TableExample, tree: Tree, used: list[linking.Link]) -> bool:
-    """As x - x is, or looking up a cell that the question names."""
-
-    def branch(name: str, left: tuple, right: tuple) -> tuple:
-        repeats = left[0] == right[0] and name not in ("count", "*")
-        return (name, left[0], right[0]), left[1] or right[1] or repeats
-
+def _repeats_the_question(example: TableExample, tree: Tree, used: list[linking.Link]) -> bool:
+    """By looking up a cell that the question names."""
     items = example.items(tree)
-    if items[0] == "cell" and language.TOKENS["or"] not in tree:
-        asked = [link.column for link in used if link.leaf is items[1]]
-        named = [link for link in used if link.role == linking.CELL and link.column in asked]
-        if named and not {"except", "through", "after", "before"} & {*items}:
-            return True
-    return equations.fold(items, lambda leaf: (leaf, False), branch)[1]
+    if items[0] != "cell" or {"or", "except", "through", "after", "before"} & {*items}:
+        return False
+    asked = [link.column for link in used if link.leaf is items[1]]
+    return any(link.role == linking.CELL and link.column in asked for link in used)

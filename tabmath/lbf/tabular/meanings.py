@@ -35,7 +35,7 @@ class Meanings:
         if model_config:  # Imported here, since the hub's client is slow to import.
             from tabmath.networks import text_encoder
 
-            self._encoder = text_encoder.TextEncoder(model_config, texts_per_row=64)
+            self._encoder = text_encoder.TextEncoder(model_config, texts_per_row=64, newest=False)
         self.size = self._encoder.config.width if self._encoder else 1
         self._ids = {"": 0}
         self._vectors = np.zeros((1, self.size), np.float32)
