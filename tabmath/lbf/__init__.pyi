@@ -16,5 +16,5 @@ from .solver import Solver as Solver
 from .steps import State as State
 from .steps import init as init
 from .steps import train_step as train_step
-from .vocabulary import Vocabulary as Vocabulary
 from .tabular.examples import TableExample as TableExample
+from .vocabulary import Vocabulary as Vocabulary
