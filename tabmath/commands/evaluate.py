@@ -1,9 +1,14 @@
-"""Score a selector or tree solvers (--ckpt), a fixed --strategy, or existing --results files."""
+"""Score a selector or tree solvers (--ckpt), each of --strategy, or existing --results files."""
 
 from pathlib import Path
 
 from tabmath import formats
 from tabmath.commands import flags
+
+_STRATEGIES = (
+    *("random", "nearest", "question_type", "answer_type", "grade"),
+    *("most_cells", "most_words", "manual", "guess"),
+)
 
 
 def define_flags() -> flags.Flags:
@@ -11,7 +16,8 @@ def define_flags() -> flags.Flags:
     values.add(
         "ckpt", list, None, "A run folder, or several solvers'. Other flags default to the first's."
     )
-    values.add("strategy", ("random", "manual"), None, "How to pick examples with no training.")
+    values.add("strategy", list, None, f"Ways that need no training: {', '.join(_STRATEGIES)}.")
+    values.add("zero_shot_cot", bool, False, "Ask for the steps, and then for the answer.")
     values.add(
         "shot_pids", list, None, "For --strategy=manual: the examples' ids, in prompt order."
     )
@@ -20,23 +26,30 @@ def define_flags() -> flags.Flags:
     )
     flags.add_data_flags(values, dataset="tabmwp")
     flags.add_run_flags(values, test_number=-1)
-    flags.add_prompt_flags(values, cand_number=20)
+    flags.add_prompt_flags(values, cand_number=None)
+    flags.add_encoder_flag(values)
     flags.add_model_flags(values)
     flags.add_beam_flag(values)
-    flags.add_test_file_flag(values)
+    flags.add_file_flags(values)
     values.add("ranking", ("trees",), None, "Score a solver's most probable tree, not its value.")
     return values
 
 
 def main(values: flags.Flags) -> None:
     if values.shot_pids and not values.strategy:
-        values.strategy = "manual"
+        values.strategy = ["manual"]
+    if not (values.strategy or values.ckpt) and (values.zero_shot_cot or not values.shot_number):
+        values.strategy = ["random"]
+    if unknown := [name for name in values.strategy or () if name not in _STRATEGIES]:
+        raise ValueError(f"There is no strategy {unknown[0]!r}; use {', '.join(_STRATEGIES)}.")
     if sum(map(bool, (values.ckpt, values.strategy, values.results))) != 1:
         raise ValueError("Give exactly one of --ckpt, --strategy and --results.")
     folders = (Path(run).expanduser() for run in values.ckpt or ())
     solvers = any((folder / formats.SOLVER_FILE).exists() for folder in folders)
-    if (values.test_file or values.ranking) and not solvers:
-        raise ValueError("--test_file and --ranking need a tree solver's folder as --ckpt.")
+    if values.ranking and not solvers:
+        raise ValueError("--ranking needs a tree solver's folder as --ckpt.")
+    if values.results and (values.test_file or values.data_file):
+        raise ValueError("--results takes no --test_file or --data_file.")
     # Imported here so that --help and a wrong flag answer at once.
     if values.results:
         from tabmath.commands.evaluate_results import evaluate

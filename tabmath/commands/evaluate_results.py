@@ -45,6 +45,10 @@ def evaluate(values: Flags) -> None:
         final.append(contents | results.summarize(rows, contents.get("args", {})))
         notes += _caveats(name, contents)
 
+    kind = (
+        ", ours" if sum(name.endswith(", ours") for name in tables) == len(paths) else ", recorded"
+    )
+    notes += breakdown.differences({n: rows for n, rows in tables.items() if n.endswith(kind)})
     with runs.folder_for(values, "evaluate", contents=caches.digest(tables)[:16]) as folder:
         for number, contents in enumerate(final, 1):
             folder.write_json(results.file_name(number), contents)

@@ -64,8 +64,14 @@ def add_data_flags(values: Flags, dataset: str) -> None:
     add_cache_flag(values)
 
 
-def add_test_file_flag(values: Flags) -> None:
-    values.add("test_file", str, None, "Problems to score a tree solver on, in place of a set.")
+def add_file_flags(values: Flags) -> None:
+    values.add("data_file", str, None, "In place of a set: CSV, JSON Lines or JSON problems.")
+    values.add("test_file", str, None, "Problems to score. Without it, a tenth of --data_file.")
+
+
+def add_encoder_flag(values: Flags) -> None:
+    encoder = "sentence-transformers/all-MiniLM-L6-v2"
+    values.add("model_config", str, encoder, "The frozen BERT-family encoder: hub name or folder.")
 
 
 def add_cache_flag(values: Flags) -> None:
@@ -85,7 +91,7 @@ def add_run_flags(values: Flags, test_number: int) -> None:
     values.add("label", str, None, "The run's name. By default, one made from its settings.")
 
 
-def add_prompt_flags(values: Flags, cand_number: int) -> None:
+def add_prompt_flags(values: Flags, cand_number: int | None) -> None:
     values.add(
         "prompt_format", str, "TQ-SA", "Input-output parts: Table, Question, Solution, Answer."
     )

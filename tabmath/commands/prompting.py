@@ -1,15 +1,16 @@
 """What the commands that prompt a language model share: its client, its cost and its results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from tabmath import data, llm
+from tabmath import llm
 from tabmath.commands import runs
 from tabmath.commands.flags import Flags
+from tabmath.data import own
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts, scoring
+from tabmath.promptpg import prompts, scoring, strategies
 from tabmath.promptpg.scoring import Attempt
 from tabmath.reports import breakdown, page, results
 from tabmath.training.run_folder import RunFolder
@@ -34,6 +35,26 @@ def open_client(values: Flags) -> llm.Client:
     )
 
 
+def load_examples(values: Flags) -> list[Problem]:
+    """All that may be shown or trained on. Without solutions, examples show answers alone."""
+    if not values.data_file:
+        return runs.load_split(values, "train_split")
+    problems = own.read(values.data_file) if values.test_file else runs.own_parts(values)["train"]
+    if not any(problem.solution for problem in problems):
+        values.default_to(prompt_format="TQ-A")
+    return problems
+
+
+def overlap(seen: Sequence[Problem], test: Sequence[Problem]) -> list[str]:
+    known = set(map(strategies.identity, seen))
+    shared = [problem for problem in test if strategies.identity(problem) in known]
+    return [
+        f"{len(shared):,} of the test problems, such as {problem.pid}, are among the examples or "
+        "the training problems too. None is shown as its own example."
+        for problem in shared[:1]
+    ]
+
+
 def check_prompts(values: Flags, pool: Sequence[Problem], problems: Sequence[Problem]) -> None:
     """Refuses now what would otherwise fail in the middle of the run."""
     if values.shot_number > len(pool):
@@ -54,9 +75,12 @@ def print_cost(values: Flags, pool: Sequence[Problem], asked: Sequence[Problem])
     by_size = sorted(pool if values.shot_number else [], key=lambda e: -size(values, [e], asked[0]))
     longest = by_size[: values.shot_number]
     tokens = sum(size(values, longest, problem) + _CHAT_TEMPLATE_TOKENS for problem in asked)
+    calls = len(asked)
+    if _thinks_first(values):  # The second call repeats the first, with its reply.
+        calls, tokens = 2 * calls, 2 * tokens + calls * (values.max_tokens + _CHAT_TEMPLATE_TOKENS)
     print(
-        f"At most {len(asked):,} calls, {tokens:,} prompt tokens and "
-        f"{len(asked) * values.max_tokens:,} reply tokens.",
+        f"At most {calls:,} calls, {tokens:,} prompt tokens and "
+        f"{calls * values.max_tokens:,} reply tokens.",
         "That takes the longest examples, and a token for every byte, so it holds for any model.",
         "One prompt:\n",
         prompts.build_prompt(pool[: values.shot_number], asked[0], values.prompt_format),
@@ -64,14 +88,30 @@ def print_cost(values: Flags, pool: Sequence[Problem], asked: Sequence[Problem])
     )
 
 
+def _thinks_first(values: Flags) -> bool:
+    return "zero_shot_cot" in values and values.zero_shot_cot
+
+
 def call_first(
     values: Flags, client: llm.Client, problem: Problem, examples: Sequence[Problem]
 ) -> None:
     """Makes one of the run's own calls early, so that a bad server shows before any long work."""
     if values.base_url:
-        (attempt,) = scoring.attempt(client, [problem], [examples], values.prompt_format)
+        (attempt,) = _attempt(values, client, [problem], [examples])
         if attempt.reply.error and not attempt.reply.error.startswith(llm.TOO_LONG):
             raise ValueError(f"The first call failed. {attempt.reply.error}")
+
+
+def _attempt(
+    values: Flags,
+    client: llm.Client,
+    problems: Sequence[Problem],
+    examples: Sequence[Sequence[Problem]],
+    on_reply: Callable[[int], Any] | None = None,
+) -> list[Attempt]:
+    if _thinks_first(values):
+        return scoring.attempt_in_two_calls(client, problems, values.prompt_format, on_reply)
+    return scoring.attempt(client, problems, examples, values.prompt_format, on_reply)
 
 
 def score(
@@ -82,7 +122,7 @@ def score(
     examples: Sequence[Sequence[Problem]],
 ) -> list[Attempt]:
     with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
-        attempts = scoring.attempt(client, problems, examples, values.prompt_format, bar.update)
+        attempts = _attempt(values, client, problems, examples, bar.update)
     if not any(attempt.reward for attempt in attempts):
         raise ValueError(f"Every call failed. {attempts[0].reply.error}")
     return attempts
@@ -94,9 +134,10 @@ def finish(
     client: llm.Client,
     scored: Mapping[str, Sequence[Attempt]],
     metrics: Sequence[dict[str, Any]] = (),
+    notes: Sequence[str] = (),
 ) -> None:
     """Writes the first of `scored` to results.json, any other beside it, and the report."""
-    rows, notes, usage = {}, [], client.usage
+    rows, notes, usage = {}, [*notes], client.usage
     upper_bound = prompts.shows_gold_solution(values.prompt_format)
     for index, (name, attempts) in enumerate(scored.items()):
         rows[name] = {str(a.problem.pid): _row(a) for a in attempts if a.verdict}
@@ -104,11 +145,13 @@ def finish(
         cut_off = sum(attempt.reply.cut_off for attempt in attempts)
         extra = {"failed": failed, "cut_off": cut_off, "upper_bound": upper_bound}
         contents = results.summarize(rows[name], values.settings(), **extra)
-        folder.write_json(f"results_{name.lower()}.json" if index else "results.json", contents)
+        file_name = f"results_{name.lower().replace(' ', '_')}.json"
+        folder.write_json(file_name if index else "results.json", contents)
         if failed:
             notes.append(f"{name}: {len(failed)} failed calls are left out; a rerun retries them.")
         if cut_off:
             notes.append(f"{name}: {cut_off} replies were cut off at {values.max_tokens} tokens.")
+    notes += breakdown.differences(rows)
     if upper_bound:
         notes.append(f"An upper bound: {values.prompt_format} shows each problem's own solution.")
     notes.append(
@@ -117,7 +160,7 @@ def finish(
     )
     if metrics:
         notes.append(f"Training used {metrics[-1]['calls']:,} calls in {len(metrics):,} steps.")
-    title = f"{values.engine} on {data.DATASETS[values.dataset].title}, {values.test_split}"
+    title = f"{values.engine} on {runs.test_title(values)}"
     measured = [line for line in metrics if line["replies"]]
     panels = {"Mean reward (-1 to +1)": ["reward"], "Policy entropy (nats)": ["entropy"]}
     curves = measured and page.curves(measured, "step", panels)

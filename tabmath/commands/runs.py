@@ -6,6 +6,7 @@ from typing import Any
 
 from tabmath import caches, data
 from tabmath.commands.flags import Flags
+from tabmath.data import files, own
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, page
 from tabmath.training.run_folder import FLAGFILE, RunFolder
@@ -21,9 +22,27 @@ def load_split(values: Flags, flag: str) -> list[Problem]:
     return data.load(values.dataset, split, values.data_root, values.cache_dir)
 
 
-def load_first(values: Flags, part: str) -> list[Problem]:
-    """The first --test_number problems of --test_split, or the same for train."""
-    return first(values, part, load_split(values, f"{part}_split"))
+def own_parts(values: Flags) -> dict[str, list[Problem]]:
+    """--data_file's problems, under train and valid."""
+    parts = files.hold_out(own.read(values.data_file))
+    if not parts["train"]:
+        raise ValueError(f"{values.data_file} holds one problem, and another must be held out.")
+    return parts
+
+
+def load_test(values: Flags) -> list[Problem]:
+    """--test_file, or else the held-out part of --data_file, or else --test_split."""
+    if values.test_file:
+        return own.read(values.test_file)
+    return own_parts(values)["valid"] if values.data_file else load_split(values, "test_split")
+
+
+def test_title(values: Flags) -> str:
+    if values.test_file:
+        return Path(values.test_file).name
+    if values.data_file:
+        return f"the held-out part of {Path(values.data_file).name}"
+    return f"{data.DATASETS[values.dataset].title}, {values.test_split}"
 
 
 def first(values: Flags, part: str, problems: list[Problem]) -> list[Problem]:

@@ -5,10 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabmath import data, lbf
+from tabmath import lbf
 from tabmath.commands import runs, solving_tables
 from tabmath.commands.flags import Flags
-from tabmath.data import own
 from tabmath.lbf import gallery, scoring
 from tabmath.lbf.examples import Example
 from tabmath.lbf.readers import AnyExample
@@ -23,6 +22,8 @@ _MOST_SEEN = 0.25
 
 
 def evaluate(values: Flags) -> None:
+    if values.data_file:
+        raise ValueError("A tree solver needs no pool; give its problems as --test_file.")
     if values.base_url or values.api_key_env or values.dry_run:
         raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
     process.keep_freed_memory()
@@ -33,7 +34,7 @@ def evaluate(values: Flags) -> None:
     for solver in loaded if values.ranking == "trees" else ():
         solver.value_weights = None
     _inherit_flags(values)
-    test, name = runs.first(values, "test", load_test(values)), part_name(values, "test")
+    test, name = runs.first(values, "test", runs.load_test(values)), part_name(values, "test")
     for solver in loaded:
         solver.reader.check_any_usable(test, name)
     if "train" not in name.split("_"):
@@ -55,15 +56,11 @@ def _inherit_flags(values: Flags) -> None:
         values.test_number = number
 
 
-def load_test(values: Flags) -> list[Problem]:
-    return own.read(values.test_file) if values.test_file else runs.load_split(values, "test_split")
-
-
 def part_name(values: Flags, part: str) -> str:
     """How messages refer to the train or the test problems."""
     if part == "test" and values.test_file:
         return Path(values.test_file).name
-    if "data_file" in values and values.data_file:
+    if values.data_file:
         role = "training" if part == "train" else "tuning"
         return f"the {role} part of {Path(values.data_file).name}"
     return getattr(values, f"{part}_split")
@@ -90,8 +87,7 @@ def score(
 ) -> None:
     """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
     first, part = next(iter(solvers.values())), part_name(values, "test")
-    known = f"{data.DATASETS[values.dataset].title}, " if part == values.test_split else ""
-    title = f"Tree solving on {known}{part}"
+    title = f"Tree solving on {runs.test_title(values)}"
     if first.reader.tables:
         solving_tables.score(values, folder, solvers, test, title, trained_here=bool(train))
         return

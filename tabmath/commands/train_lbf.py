@@ -38,8 +38,7 @@ def define_flags() -> flags.Flags:
     flags.add_data_flags(values, dataset="math23k")
     flags.add_run_flags(values, test_number=-1)
     flags.add_beam_flag(values)
-    values.add("data_file", str, None, "In place of a set: CSV, JSON Lines or JSON problems.")
-    flags.add_test_file_flag(values)
+    flags.add_file_flags(values)
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("model_config", str, None, "A BERT in place of the GRU; for tables, a frozen one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
@@ -107,41 +106,38 @@ def main(values: flags.Flags) -> None:
 
 def _own_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     """For training, tuning and testing. Without --test_file, the last two are one."""
-    from tabmath.data import files, own
+    from tabmath.commands import runs
 
-    parts = files.hold_out(own.read(values.data_file))
-    if not parts["train"]:
-        raise ValueError(f"{values.data_file} holds one problem, and tuning needs another.")
-    test = own.read(values.test_file) if values.test_file else parts["valid"]
-    return parts["train"], parts["valid"], test
+    parts = runs.own_parts(values)
+    return parts["train"], parts["valid"], runs.load_test(values)
 
 
 def _known_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     """Naming one part of a fold is enough."""
-    from tabmath.commands import runs, solving
+    from tabmath.commands import runs
 
     dataset = data.DATASETS[values.dataset]
     if not dataset.divided:
-        return _table_parts(values)
+        return _undivided_parts(values)
     division = dataset.division(values.train_split or values.test_split or dataset.train_split)
     if values.train_split not in (None, division, f"{division}_train"):
         raise ValueError(f"{values.train_split} is held out; use --train_split={division}.")
     values.train_split, values.test_split = division, values.test_split or division
-    train, test = runs.load_split(values, "train_split"), solving.load_test(values)
+    train, test = runs.load_split(values, "train_split"), runs.load_test(values)
     where = (values.data_root, values.cache_dir)
     return train, data.load(values.dataset, dataset.part(division, "valid"), *where), test
 
 
-def _table_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
+def _undivided_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     """TabMWP is tuned on dev1k, unless it is trained on that."""
-    from tabmath.commands import runs, solving
+    from tabmath.commands import runs
     from tabmath.data import files
 
     is_tabmwp = values.dataset == "tabmwp"
     values.train_split = values.train_split or ("train_answers" if is_tabmwp else "train")
     if values.train_split.startswith("test"):
         raise ValueError(f"{values.train_split} is held out; train on another --train_split.")
-    train, test = runs.load_split(values, "train_split"), solving.load_test(values)
+    train, test = runs.load_split(values, "train_split"), runs.load_test(values)
     if is_tabmwp and values.train_split.startswith("train"):
         return train, data.load("tabmwp", "dev1k", values.data_root, values.cache_dir), test
     parts = files.hold_out(train)

@@ -14,8 +14,8 @@ def define_flags() -> flags.Flags:
     flags.add_run_flags(values, test_number=50)
     flags.add_prompt_flags(values, cand_number=10)
     flags.add_model_flags(values)
-    encoder = "sentence-transformers/all-MiniLM-L6-v2"
-    values.add("model_config", str, encoder, "The frozen BERT-family encoder: hub name or folder.")
+    flags.add_file_flags(values)
+    flags.add_encoder_flag(values)
     values.add("train_number", int, 40, "Training problems to draw.", lower_bound=1)
     values.add("epochs", int, 3, "Passes over the training problems.")
     values.add("batch_size", int, 20, "Problems in a step.")
@@ -36,13 +36,20 @@ def main(values: flags.Flags) -> None:
     from tabmath.training import metrics
 
     prompting.check_server_flags(values)
+    problems, test = prompting.load_examples(values), runs.load_test(values)
+    if values.data_file:  # The defaults suit the quick start.
+        values.default_to(
+            test_number=-1, cand_number=min(values.cand_number, -(-len(problems) // 2))
+        )
+        values.default_to(train_number=min(values.train_number, len(problems) - values.cand_number))
     settings = values.fill(promptpg.TrainSettings)
     most_calls = settings.most_calls(values.cand_number, values.train_number)
     pool, train = strategies.draw_pool(
-        runs.load_split(values, "train_split"), values.cand_number, values.train_number, values.seed
+        problems, values.cand_number, values.train_number, values.seed
     )
-    test = runs.load_first(values, "test")
-    if shared := {problem.pid for problem in pool + train} & {problem.pid for problem in test}:
+    test = runs.first(values, "test", test)
+    shared = {problem.pid for problem in pool + train} & {problem.pid for problem in test}
+    if shared and not (values.data_file or values.test_file):  # Each file has its own ids.
         raise ValueError(
             f"{values.train_split} and {values.test_split} share problems, such as "
             f"{min(map(str, shared))}, so the policy would be scored on what it trained on."
@@ -73,4 +80,5 @@ def main(values: flags.Flags) -> None:
             name: prompting.score(values, client, name, test, examples)
             for name, examples in selections.items()
         }
-        prompting.finish(values, folder, client, scored, metrics.read(folder.path))
+        notes = prompting.overlap(pool + train, test)
+        prompting.finish(values, folder, client, scored, metrics.read(folder.path), notes)

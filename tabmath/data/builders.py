@@ -15,7 +15,7 @@ import tensorflow_datasets as tfds
 from tensorflow_datasets.proto import tf_example_pb2
 
 from tabmath import caches
-from tabmath.data import files, math23k, svamp, tabmwp
+from tabmath.data import files, gsm8k, math23k, svamp, tabmwp
 from tabmath.problems import Problem
 
 
@@ -139,6 +139,26 @@ class Tabmwp(_Builder):
         return record
 
 
+class Gsm8k(_Builder):
+    """Grade-school problems with worked solutions. Each split is a config."""
+
+    BUILDER_CONFIGS = _configs(gsm8k.SPLITS)
+    TEXT_FIELDS = ("pid", "question", "answer", "solution")
+    CREDIT = {
+        "description": "GSM8K, by Cobbe et al. (2021).",
+        "homepage": "https://github.com/openai/grade-school-math",
+        "license": "MIT",
+    }
+    urls = staticmethod(gsm8k.urls)
+
+    @staticmethod
+    def find(data_root: str | Path, split: str) -> dict[str, Path]:
+        return {"problems": files.find(data_root, "gsm8k", f"{split}.jsonl")}
+
+    def read(self, paths: Mapping[str, Path], split: str) -> dict[str, list[Problem]]:
+        return {split: gsm8k.read(paths["problems"], split)}
+
+
 class Math23k(_Builder):
     """Chinese word problems. Each config has the splits train, valid and test."""
 
@@ -185,7 +205,7 @@ class Svamp(_English):
     BUILDER_CONFIGS = _configs(["standard"])
 
 
-_BUILDERS = {builder.name: builder for builder in (Tabmwp, Math23k, Mawps, Asdiv, Svamp)}
+_BUILDERS = {builder.name: builder for builder in (Tabmwp, Gsm8k, Math23k, Mawps, Asdiv, Svamp)}
 
 
 def load(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from tabmath.data import files, math23k, sample, tabmwp
+from tabmath.data import files, gsm8k, math23k, sample, tabmwp
 from tabmath.problems import Problem
 
 
@@ -29,6 +29,7 @@ class Dataset(NamedTuple):
 DATASETS = {
     "sample": Dataset("the synthetic sample set", tuple(sample.SPLIT_SIZES), "train", "test"),
     "tabmwp": Dataset("TabMWP", tuple(tabmwp.URLS), "dev1k", "test1k"),
+    "gsm8k": Dataset("GSM8K", gsm8k.SPLITS, "train", "test"),
     "math23k": Dataset("Math23K", math23k.DIVISIONS, "fold1", "fold1", divided=True),
     "mawps": Dataset("MAWPS", files.FOLDS, "fold0", "fold0", divided=True),
     "asdiv": Dataset("ASDiv-A", files.FOLDS, "fold0", "fold0", divided=True),

@@ -5,6 +5,7 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 Params = dict[str, Any]
 
@@ -31,6 +32,13 @@ def scores(params: Params, problems: jax.Array, candidates: jax.Array) -> Any:
     # Scores are large and close together, so a TPU's default rounding would reorder them.
     with jax.default_matmul_precision("highest"):
         return Policy(len(params["h"]["bias"])).apply({"params": params}, problems, candidates)
+
+
+def embed(params: Params, features: np.ndarray) -> np.ndarray:
+    """h on the host. With no weights, the features at unit length, whose products are cosines."""
+    if not params:
+        return features / np.linalg.norm(features, axis=-1, keepdims=True)
+    return features @ np.asarray(params["h"]["kernel"]) + np.asarray(params["h"]["bias"])
 
 
 def log_probability(logits: jax.Array, picks: jax.Array, exact: bool) -> jax.Array:

@@ -44,6 +44,34 @@ def interval_text(rows: Mapping[str, Row]) -> str:
     return f"{low:.1f} to {high:.1f}"
 
 
+def paired_interval(gained: int, lost: int, count: int) -> tuple[float, float]:
+    """Agresti and Min's 95% interval, in points, for a difference on the same problems."""
+    gained_share, lost_share = (gained + 0.5) / (count + 2), (lost + 0.5) / (count + 2)
+    middle = gained_share - lost_share
+    spread = _Z_95 * math.sqrt((gained_share + lost_share - middle**2) / (count + 2))
+    return max(100 * (middle - spread), -100), min(100 * (middle + spread), 100)
+
+
+def differences(runs: Runs) -> list[str]:
+    """The first run against each other one, on the problems that both have."""
+    (name, ours), *others = runs.items()
+    lines = []
+    for other, theirs in others:
+        if changes := [
+            ours[p]["true_false"] - theirs[p]["true_false"] for p in ours if p in theirs
+        ]:
+            low, high = paired_interval(changes.count(1), changes.count(-1), len(changes))
+            points, noise = (
+                100 * sum(changes) / len(changes),
+                ", so within noise" * (low <= 0 <= high),
+            )
+            lines.append(
+                f"{name} less {other}: {points:+.1f} points, with a paired 95% interval of "
+                f"{low:+.1f} to {high:+.1f}{noise}."
+            )
+    return lines
+
+
 def table(runs: Runs) -> list[list[str]]:
     """A header, then a line for each run."""
     lines = [["", *GROUPS, "All", "95% interval", "Problems"]]

@@ -186,3 +186,44 @@ def test_help_imports_no_framework():
     code += "assert not {'jax', 'transformers', 'tensorflow_datasets'} & set(sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "--results" in printed and "--epochs" not in printed
+
+
+def test_strategies_side_by_side(flags, capsys):
+    ways = "--strategy=nearest,random,grade,most_cells"
+    cli.run("evaluate", [*flags[:3], *flags[-3:], "--dataset=sample", ways])
+    assert "Nearest less Most cells: " in capsys.readouterr().out
+    rows = results_of("a", "results_most_cells.json")["results"].values()
+    assert len({tuple(row["shot_pids"]) for row in rows}) == 1
+    assert len({tuple(row["shot_pids"]) for row in results_of("a")["results"].values()}) > 5
+    cli.run("evaluate", ["--dataset=sample", "--strategy=guess", "--label=b"])
+    assert 0 < results_of("b")["acc"] < 40
+
+
+def test_zero_shot_chain_of_thought_takes_two_calls(flags, server):
+    problems = data.load("sample", "test")[:10]
+
+    def respond(request):
+        answer = next(
+            p.answer for p in problems if p.question in request.prompt and p.table in request.prompt
+        )
+        return say(
+            f"{answer}." if request.prompt.endswith("Hm. Therefore, the answer is") else "Hm."
+        )
+
+    server.respond = respond
+    cli.run("evaluate", [*flags[:2], *flags[-3:], "--dataset=sample", "--zero_shot_cot"])
+    assert results_of("a")["acc"] == 100 and len(server.requests) == 20
+
+
+def test_a_selector_on_ones_own_files(flags, server, capsys):
+    rows = [f"What is {n} and {n}?;{2 * n}" for n in range(30)]
+    Path("pool.csv").write_text("\n".join(["My sums", "Question;ANSWER", *rows]))
+    Path("test.csv").write_text("\n".join(["question;answer", rows[3].lower(), "And 50?;100"]))
+    own = [*flags[:3], "--data_file=pool.csv", "--cache_dir=cache"]
+    cli.run("train_promptpg", [*own, "--label=a"])
+    assert (results_of("a")["count"], results_of("a")["args"]["prompt_format"]) == (3, "TQ-A")
+    cli.run("evaluate", ["--ckpt=runs/a", "--label=b", "--cache_dir=cache"])
+    assert results_of("b")["results"] == results_of("a")["results"]
+    cli.run("evaluate", [*own, "--test_file=test.csv", "--strategy=nearest", "--label=c"])
+    assert "1 of the test problems, such as 1, are among" in capsys.readouterr().out
+    assert "4" not in results_of("c")["results"]["1"]["shot_pids"]

@@ -125,3 +125,9 @@ def test_statistics():
     assert described["Cells in a table (mean/max)"] == "3.5/6"
     assert described["Words per question (mean/max)"] == "3.0/4"
     assert described["Words per solution (mean/max)"] == "-"
+
+
+def test_gsm8k(shared):
+    problems = data.load("gsm8k", "test", shared / "data")
+    assert (len(problems), problems[0].answer, problems[0].pid) == (1319, "18", "test-1")
+    assert not any("<<" in each.solution or "#" in each.answer for each in problems)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import scipy.stats
 
@@ -36,3 +37,10 @@ def test_text_stays_text_in_the_page():
         flags=markup,
     )
     assert "<script>" not in html and "&lt;script&gt;" in html
+
+
+@pytest.mark.parametrize(("gain", "loss"), [(0.02, 0.02), (0.1, 0.05), (0.3, 0.1)])
+def test_the_paired_interval_covers_the_true_difference(gain, loss):
+    counts = np.random.default_rng(0).multinomial(200, [gain, loss, 1 - gain - loss], 4000)
+    intervals = (breakdown.paired_interval(gained, lost, 200) for gained, lost, _ in counts)
+    assert 0.935 < np.mean([low <= 100 * (gain - loss) <= high for low, high in intervals]) < 0.975
