@@ -148,7 +148,7 @@ def _table_row(index: int, example: TableExample, vocabulary: Vocabulary, bucket
         problems=index,
         words=vocabulary.ids(words, features.OF_A_WORD),
         positions=[1 + min(link.positions, default=-1) for link in example.reading.links],
-        needed=1,
+        needed=1 + sum(bool(link.matches) for link in example.reading.links),
         operands=[],
         prices=search.prices(example),
         answers=[],

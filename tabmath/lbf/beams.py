@@ -1,6 +1,7 @@
 """Beam search for the most probable trees."""
 
 import functools
+import math
 from typing import NamedTuple
 
 import jax
@@ -12,6 +13,8 @@ from tabmath.lbf.expressions import PAD
 from tabmath.lbf.tabular.examples import MAX_TREE_SIZE
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
 from tabmath.networks.table_gts import Layout
+
+_NEGLIGIBLE = -12.0  # As ln p. Such trees over a table tend to run on to the largest size.
 
 
 class Beams(NamedTuple):
@@ -36,17 +39,25 @@ def beam_search(
     """`words`, `positions` and `layout` are those of a `Batch`."""
     memory = model.bind(params).encode(words, positions, layout)
     if layout:
-        most, size = jnp.full(len(words), MAX_TREE_SIZE), MAX_TREE_SIZE
-    else:
-        most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
-        size = int(largest_tree(positions.shape[1]))
-    return of_memory(model, params, memory, most, size, width)[0]
+        most = jnp.full(len(words), MAX_TREE_SIZE)
+        return of_memory(model, params, memory, most, MAX_TREE_SIZE, width, _NEGLIGIBLE)[0]
+    most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
+    return of_memory(model, params, memory, most, int(largest_tree(positions.shape[1])), width)[0]
 
 
 def of_memory(
-    model: Gts, params: Params, memory: Memory, most: jax.Array, size: int, width: int
+    model: Gts,
+    params: Params,
+    memory: Memory,
+    most: jax.Array,
+    size: int,
+    width: int,
+    floor: float = -math.inf,
 ) -> tuple[Beams, jax.Array]:
-    """Trees of up to `most` tokens; and at each node ln p, [batch, width, size, tokens]."""
+    """Trees of up to `most` tokens; and at each node ln p, [batch, width, size, tokens].
+
+    The search does not wait for a tree whose ln p is below `floor`, and gives it as IMPOSSIBLE.
+    """
     batch = len(most)
     most = jnp.where(memory.word_bias[:, 0] == 0, most, 1)  # Rows of padding end at once.
     memory, most = jax.tree.map(lambda rows: jnp.repeat(rows, width, axis=0), (memory, most))
@@ -76,9 +87,9 @@ def of_memory(
     totals = jnp.where(jnp.arange(rows) % width == 0, 0, IMPOSSIBLE)
     empty = (jnp.full((rows, size), PAD), totals, jnp.zeros((rows, size, tokens)))
     _, _, *found = jax.lax.while_loop(
-        lambda carry: (carry[0] < size) & may_follow(carry[2]).any(),
+        lambda carry: (carry[0] < size) & (may_follow(carry[2]).any(1) & (carry[3] >= floor)).any(),
         extend,
         (jnp.int32(0), decoding.start(memory, size), *empty),
     )
     trees, totals, nodes = (array.reshape(batch, width, *array.shape[1:]) for array in found)
-    return Beams(trees, totals), nodes
+    return Beams(trees, jnp.where(totals < floor, IMPOSSIBLE, totals)), nodes
