@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tabmath import answers, caches, promptpg
 from tabmath.commands import prompting, runs
 from tabmath.commands.flags import Flags
-from tabmath.problems import Problem
+from tabmath.problems import ROUNDED, Problem
 from tabmath.promptpg import strategies
 from tabmath.reports import breakdown, results
 from tabmath.training import checkpoints
@@ -15,6 +15,7 @@ from tabmath.training import checkpoints
 Choose = Callable[[Sequence[Problem]], Sequence[Sequence[Problem]]]
 
 _SAMPLING_FLAGS = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty")
+_FILE_FLAGS = ("data_file", "test_file")
 
 
 class _Way(NamedTuple):
@@ -28,7 +29,11 @@ def evaluate(values: Flags) -> None:
         _guess(values)
         return
     if values.zero_shot_cot:
-        if values.ckpt or (values["shot_number"].present and values.shot_number):
+        if (
+            values.ckpt
+            or values.shot_pids
+            or (values["shot_number"].present and values.shot_number)
+        ):
             raise ValueError("--zero_shot_cot shows no examples, so it takes no selector or shots.")
         values.shot_number = 0
     ways, inputs = _from_selector(values) if values.ckpt else _from_strategies(values)
@@ -87,11 +92,10 @@ def _from_selector(values: Flags) -> tuple[dict[str, _Way], dict[str, str]]:
 def _inherit_flags(values: Flags, run: str) -> None:
     """So that a selector is scored with the model and data that it was trained with."""
     model = () if values["engine"].present else ("engine", "base_url", "api")
-    named = any(
-        values[name].present for name in ("dataset", "test_split", "test_file", "data_file")
-    )
-    own = () if named else ("data_file", "test_file")
-    trained = runs.inherit_flags(values, run, [*_SAMPLING_FLAGS, "seed", *model, *own])
+    own = values.data_file and not values.test_file
+    trained = runs.inherit_flags(values, run, [*_SAMPLING_FLAGS, "seed", *model], _FILE_FLAGS)
+    if own and "test_file" in trained and values.data_file == trained.get("data_file"):
+        raise ValueError(f"{run} was trained on all of {values.data_file}; give --test_file.")
     if (values.dataset, values.test_split) == (
         trained.get("dataset"),
         trained.get("train_split", ""),
@@ -128,6 +132,9 @@ def _way(values: Flags, strategy: str, problems: list[Problem]) -> _Way:
         len(problems) if strategy == "nearest" else min(20, len(problems))
     )
     pool, _ = strategies.draw_pool(problems, count, 0, values.seed)
+    field = strategies.ALIKE_IN.get(strategy)
+    if field and not {getattr(each, field) for each in pool} - {None, ROUNDED}:
+        raise ValueError(f"The problems have no {field}, which the strategy {strategy} goes by.")
     if strategy == "nearest":
         return _Way(pool, functools.partial(_nearest, values, pool))
 

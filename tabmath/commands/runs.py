@@ -66,14 +66,24 @@ def folder_for(values: Flags, command: str, **inputs: str) -> RunFolder:
     return RunFolder(Path(values.ckpt_root) / values.label, settings, values.as_flagfile())
 
 
-def inherit_flags(values: Flags, run: str, names: Sequence[str]) -> dict[str, str]:
-    """Gives the flags that the user left out the values of an earlier run. Returns all of those."""
+def names_problems(values: Flags) -> bool:
+    """Whether the user has said which problems to score."""
+    return any(values[name].present for name in ("dataset", "test_split", "test_file", "data_file"))
+
+
+def inherit_flags(
+    values: Flags, run: str, names: Sequence[str], file_flags: Sequence[str]
+) -> dict[str, str]:
+    """Gives the flags that the user left out the values of an earlier run. Returns all of those.
+
+    `file_flags` are inherited only if the user names no problems.
+    """
     flagfile = Path(run).expanduser() / FLAGFILE
     lines = flagfile.read_text().splitlines() if flagfile.exists() else []
     earlier = dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
-    if not values["dataset"].present:
+    if not any(values[name].present for name in ("dataset", "test_file", "data_file")):
         names = [*names, "dataset", "data_root", "test_split", "test_number"]
-    for name in names:
+    for name in [*names, *([] if names_problems(values) else file_flags)]:
         if name in earlier and not values[name].present:
             values[name].parse(earlier[name])
     return earlier

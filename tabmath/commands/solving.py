@@ -32,12 +32,14 @@ def evaluate(values: Flags) -> None:
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
     for solver in loaded if values.ranking == "trees" else ():
+        if solver.reader.tables:
+            raise ValueError("A solver for tables always ranks by values.")
         solver.value_weights = None
     _inherit_flags(values)
     test, name = runs.first(values, "test", runs.load_test(values)), part_name(values, "test")
     for solver in loaded:
         solver.reader.check_any_usable(test, name)
-    if "train" not in name.split("_"):
+    if values.test_file or "train" not in name.split("_"):
         check_unseen(name, test, {key for each in loaded for key in each.trained_on})
     weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
     problems = runs.fingerprint(test)
@@ -46,14 +48,10 @@ def evaluate(values: Flags) -> None:
 
 
 def _inherit_flags(values: Flags) -> None:
-    named = any(values[name].present for name in ("dataset", "test_split", "test_file"))
-    number = values.test_number
-    inherited = ["data_root", "beam_size", *([] if named else ["test_file"])]
-    earlier = runs.inherit_flags(values, values.ckpt[0], inherited)
+    named = runs.names_problems(values)
+    earlier = runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"], ["test_file"])
     if "data_file" in earlier and not (named or values.test_file):
         raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
-    if named and values.test_file:  # The run's own count was for other problems.
-        values.test_number = number
 
 
 def part_name(values: Flags, part: str) -> str:
@@ -88,8 +86,13 @@ def score(
     """Writes a result file for each solver, and the report. `train` is for the run in `folder`."""
     first, part = next(iter(solvers.values())), part_name(values, "test")
     title = f"Tree solving on {runs.test_title(values)}"
+    notes = [
+        f"{name}: {seen:,} of these questions are in its training part too."
+        for name, solver in solvers.items()
+        if (seen := _count_seen(test, solver.trained_on))
+    ]
     if first.reader.tables:
-        solving_tables.score(values, folder, solvers, test, title, trained_here=bool(train))
+        solving_tables.score(values, folder, solvers, test, title, notes, trained_here=bool(train))
         return
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
     faults = {part: _faults(test, [first.reader.usable(each) for each in test])}
@@ -101,16 +104,14 @@ def score(
         pictures |= gallery.of_training(first, train, folder.path)
         extra["buffer"] = _buffer_shares(read, folder.path)
 
-    table, notes = [], []
-    for number, (name, solver) in enumerate(solvers.items(), 1):
+    table = []
+    for number, name in enumerate(solvers, 1):
         accuracies = scoring.accuracies(attempts[name], values.beam_size)
         rows = {str(each.problem.pid): _row(each) for each in attempts[name]}
         contents = results.summarize(rows, values.settings(), **accuracies, **extra, faults=faults)
         folder.write_json(results.file_name(number), contents)
         cells = [f"{accuracy:.2f}" for accuracy in accuracies.values()]
         table.append([name, *cells, breakdown.interval_text(rows), f"{len(rows):,}"])
-        if seen := _count_seen(test, solver.trained_on):
-            notes.append(f"{name}: {seen:,} of these questions are in its training part too.")
     header = ["", *map(str.capitalize, accuracies), "95% interval of Acc@1", "Problems"]
     for split, listed in faults.items():
         notes += [f"{len(pids):,} in {split}: {fault}" for fault, pids in listed.items()]

@@ -23,10 +23,11 @@ def score(
     solvers: Mapping[str, lbf.Solver],
     test: Sequence[Problem],
     title: str,
+    notes: list[str],
     trained_here: bool,
 ) -> None:
     """Writes a result file for each solver, and the report, whose pictures are the first's."""
-    listed, coverages, notes = {}, {}, []
+    listed, coverages = {}, {}
     sections: dict[str, list[pictures.Picture]] = {}
     for number, (name, solver) in enumerate(solvers.items(), 1):
         read = [solver.reader.usable(problem) for problem in test]

@@ -41,7 +41,8 @@ def main(values: flags.Flags) -> None:
         values.default_to(
             test_number=-1, cand_number=min(values.cand_number, -(-len(problems) // 2))
         )
-        values.default_to(train_number=min(values.train_number, len(problems) - values.cand_number))
+        others = max(len(problems) - values.cand_number, 1)
+        values.default_to(train_number=min(values.train_number, others))
     settings = values.fill(promptpg.TrainSettings)
     most_calls = settings.most_calls(values.cand_number, values.train_number)
     pool, train = strategies.draw_pool(

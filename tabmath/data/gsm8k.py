@@ -22,8 +22,8 @@ def read(path: Path, split: str) -> list[Problem]:
         try:
             record = json.loads(line)
             solution, answer = re.sub("<<.*?>>", "", record["answer"]).split("####")
-            fields = {"solution": solution.strip(), "pid": f"{split}-{number}"}
-            problems.append(Problem(record["question"], answer.strip(), **fields))
+            question, pid = record["question"], f"{split}-{number}"
+            problems.append(Problem(question, answer.strip(), solution=solution.strip(), pid=pid))
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(
                 f"{path}, problem {number}: it needs a question, and an answer with ####."

@@ -9,7 +9,16 @@ from tabmath.data import files
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
-_OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
+_OPTIONAL = (
+    "equation",
+    "table",
+    "table_title",
+    "choices",
+    "unit",
+    "solution",
+    "grade",
+    "ques_type",
+)
 _DECIMAL_COMMA = re.compile(r"\D*(0,\d+|\d+,(\d\d?|\d{4,}))\D*")
 _THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[,.]\d{3}(?!\d)")
 
@@ -37,7 +46,11 @@ def read(path: str | Path) -> list[Problem]:
 def _to_problem(record: Any, number: int) -> Problem:
     if not isinstance(record, dict):
         raise ValueError("It must be an object with a question and an answer.")
-    filled = {key: cell for key, cell in record.items() if str(cell) not in ("None", "", "nan")}
+    filled = {
+        key: cell
+        for key, cell in record.items()
+        if cell is not None and str(cell) not in ("", "nan")
+    }
     cells = {key.strip().lower(): cell for key, cell in filled.items()}
     if missing := [name for name in _REQUIRED if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")

@@ -13,6 +13,7 @@ _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
 _NUMBER = re.compile(r"([-+−(]?[$€£¥]? ?)(\d[\d.,]*)(\D*)")
 _DECIMAL_COMMA = re.compile(r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_LIST = re.compile(r"\d+(,\d\d?){2,}")
 _DECIMAL_POINT = re.compile(r"0\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d{1,3}(,\d{3})+\.\d+|\d+(,\d{3}){2,}")
 
 
@@ -84,6 +85,8 @@ def _with_decimal_points(
     commas, points, either = (
         _numbers(column, f) for f in (_DECIMAL_COMMA, _DECIMAL_POINT, _EITHER)
     )
+    if _numbers(column, _LIST):
+        return column
     decided = bool(commas or elsewhere) != bool(points)
     if either and not decided and (commas or separator == ";"):
         raise ValueError(

@@ -86,7 +86,7 @@ class _Trainer:
         folder: Path,
         start: Solver | None,
         cache_dir: str | Path | None,
-        synthetic: Sequence[TableExample],
+        synthetic: Sequence[TableExample] = (),
     ) -> None:
         began = time.monotonic()
         self.settings, self.folder, self.tuning = settings, folder, tuning
@@ -116,6 +116,8 @@ class _Trainer:
         if self.method.searches and not resumes:
             search_all: Any = (table_search if settings.tables else search).search_all
             trees = search_all([*by_place.values()], settings.buffer_size, cache_dir)
+        if missing := sum(not each for each in trees):
+            _log.warning("The search found no tree for %d of %d problems.", missing, len(trees))
         self.state = steps.init(
             init_key,
             settings,

@@ -73,7 +73,7 @@ def search_all(
         wanted = [str(example.answer), _slack(example), simplicity.prices(example)]
         return [_REVISION, limit, numbers, wanted]
 
-    found = kept(functools.partial(simplest_trees, limit=limit), examples, identity, cache_dir)
+    found = kept(lambda each: simplest_trees(each, limit), examples, identity, cache_dir)
     return [[tuple(tree) for tree in theirs] for theirs in found]
 
 

@@ -87,6 +87,8 @@ class TrainSettings:
             raise ValueError(
                 f"Trees over tables cannot be fixed; use search_only, not {self.method}."
             )
+        if self.tables and not (self.features and self.ranking == "values"):
+            raise ValueError("A solver for tables always has features, and ranks by values.")
         self._default_to(**self._suited())
         sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
         for name in (*sizes, "min_count", "epochs", "visits", "lr", "fix_steps", "doubt"):

@@ -22,7 +22,7 @@ POSITIONS = np.array([[1, 3], [0, -1]])
 
 @pytest.fixture(scope="module")
 def params():
-    start = jax.jit(MODEL.init)(jax.random.key(0), WORDS, POSITIONS)
+    start = jax.jit(MODEL.init)(jax.random.key(0))
     noise = np.random.default_rng(0)
     return jax.tree.map(lambda x: np.float32(x + 0.5 * noise.normal(size=x.shape)), start)
 

@@ -14,6 +14,7 @@ from tabmath.lbf.synthetic.lexicon import Category, Measure
 # Labels that come in order, and the preposition that goes with each.
 PERIODS = {"months": "in", "weekdays": "on", "years": "in", "dates": "on", "weeks": "in"}
 PERIODS |= {"quarters": "in", "rounds": "in", "numbers": "in"}
+_CASES: list[Callable[[str], str]] = [str.capitalize, str.capitalize, str.title, str]
 _STYLES: list[Callable[[str], str]] = [str] * 8 + [str.title, str.lower]
 _STYLES += [lambda text: re.sub(r"\W+", "_", text.lower()).strip("_")]
 
@@ -168,9 +169,7 @@ def _labels(draw: random.Random, kind: str, count: int) -> list[str]:
     if kind in PERIODS:
         first_place, length = draw.randint(0, max(len(names) - count, 0)), draw.choice([3, 9, 9])
         return [name[:length] for name in names[first_place : first_place + count]]
-    style: Callable[[str], str] = (
-        draw.choice([str.capitalize, str.capitalize, str.title, str]) if names[0].islower() else str
-    )
+    style = draw.choice(_CASES) if names[0].islower() else str
     return [style(name) for name in draw.sample(names, min(count, len(names)))]
 
 

@@ -12,7 +12,7 @@ from tabmath.lbf.expressions import PAD
 from tabmath.lbf.tabular import cells, features, language, linking, matching, values, words
 from tabmath.lbf.tabular.language import Leaf
 from tabmath.lbf.tabular.values import Quantity
-from tabmath.problems import Problem
+from tabmath.problems import ROUNDED, Problem
 
 MAX_TREE_SIZE = 31
 FIRST_LEAF = len(language.OPERATORS)
@@ -70,15 +70,16 @@ class TableExample:
         return cells.parse(text) or text or None
 
     def is_answer(self, value: Value) -> bool:
-        """A text answer may say a little more than its cell, as "Ballet class" does."""
+        """In a known set, an answer may be an option that says a word more: "Ballet class"."""
         if value is None or self.answer is None:
             return False
         if self.problem.choices:
-            return self.option(value) == self.problem.answer
+            chosen = answers.normalize(self.option(value) or "")
+            return chosen == answers.normalize(str(self.problem.answer))
         if isinstance(value, Quantity) and isinstance(self.answer, Quantity):
             return _same(value, self.answer, self._tolerance)
         ours, theirs = _keys(value if isinstance(value, str) else value.plain), self._answer_keys
-        return ours == theirs or (ours <= theirs and ours == self._named_cell)
+        return ours == theirs or (self.problem.ans_type != ROUNDED and ours == self._named_cell)
 
     @functools.cached_property
     def _tolerance(self) -> Fraction:

@@ -151,10 +151,14 @@ class _Search:
 
     def _with_labels(self, truths: list[Term]) -> Iterator[tuple[Term, Term]]:
         for token, leaf in enumerate(self.example.leaves, FIRST_LEAF):
-            if leaf.types == language.LABELS and str(self.example.answer).lower() in leaf.value:
-                for truth in truths:  # A comparison can be turned round, so it needs one order.
-                    if leaf.value[0] < leaf.value[1] or truth.tree[0] > TOKENS["="]:
-                        yield truth, Term((token,), leaf, 0, 0)
+            if leaf.types != language.LABELS:
+                continue
+            # A comparison can be turned round, so it needs only one order of a pair.
+            other = "/".join(leaf.value[::-1])
+            is_spare = other in self.example.labels and leaf.value > leaf.value[::-1]
+            if str(self.example.answer).lower() in map(str.lower, leaf.value):
+                wanted = (t for t in truths if not is_spare or t.tree[0] > TOKENS["="])
+                yield from ((truth, Term((token,), leaf, 0, 0)) for truth in wanted)
 
     @property
     def _ceiling(self) -> float:

@@ -11,6 +11,7 @@ from tabmath.lbf import synthetic
 from tabmath.lbf.synthetic import grammar, sheets
 from tabmath.lbf.tabular import explaining, labels, language, search
 from tabmath.lbf.tabular.examples import FIRST_LEAF, NO_ANSWER
+from tabmath.problems import ROUNDED
 
 BY_PANDAS = {
     "total A all": lambda f: f.A.sum(),
@@ -144,3 +145,14 @@ def test_every_rule_of_the_grammar_suits_some_table():
     for kind in {rule.text for rule in grammar.rules()["QUESTION"]}:
         for rule in grammar.rules()[kind]:
             assert any(grammar.write(draw, rule, sheet) for sheet in tables), rule.text
+
+
+def test_ones_own_answers_are_matched_whole():
+    for answer, right in [("pen", True), ("Pen, Mop", False), ("not Pen", False)]:
+        assert read("?", answer=answer, ans_type=ROUNDED).is_answer("Pen") == right
+    assert read("?", answer="Yes", choices=["yes", "no"]).is_answer("yes")
+
+
+@pytest.mark.parametrize("pair", ["Dear/cheap", "cheap/dear"])
+def test_labels_that_are_set_by_hand(pair):
+    assert search.simplest_trees(read("Is a mop over $5?", answer="dear", labels=[pair]))
