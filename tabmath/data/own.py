@@ -9,16 +9,7 @@ from tabmath.data import files
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
-_OPTIONAL = (
-    "equation",
-    "table",
-    "table_title",
-    "choices",
-    "unit",
-    "solution",
-    "grade",
-    "ques_type",
-)
+_OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
 _DECIMAL_COMMA = re.compile(r"\D*(0,\d+|\d+,(\d\d?|\d{4,}))\D*")
 _THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[,.]\d{3}(?!\d)")
 
