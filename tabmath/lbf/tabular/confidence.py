@@ -1,8 +1,9 @@
 """From the network's probabilities to confidence.
 
 The network is too sure of questions unlike those that it learned from. Its odds are flattened, and
-lowered for each sign that a tree does not fit its question. The weights are from a logistic fit to
-model-written tuning questions, some of which have no answer.
+lowered for each sign that a tree does not fit its question. The weights began as a logistic fit to
+model-written tuning questions, some of which have no answer. That of an odd value is set lower, so
+that zero can be a sure answer, and that of a circular tree higher.
 """
 
 import collections
@@ -17,11 +18,11 @@ from tabmath.lbf.tabular import language, linking, values
 from tabmath.lbf.tabular.examples import FIRST_LEAF, TableExample
 from tabmath.lbf.tabular.grid import Line
 
-_FLATTENING = 0.7
-_UNFORESEEN = 0.02  # The odds that the right answer is none that the network would think of.
-_UNKNOWN_WORD = 0.8  # In nats, as these are:
-_WEIGHTS = {"cell left out": 1.4, "column left out": 1.0, "number left out": 0.45}
-_WEIGHTS |= {"guessed column": 0.6, "odd value": 1.0, "unlike units": 2.0, "circular": 4.0}
+_FLATTENING = 0.74
+_UNFORESEEN = 0.016  # The odds that the right answer is none that the network would think of.
+_UNKNOWN_WORD = 1.0  # In nats, as these are:
+_WEIGHTS = {"cell left out": 2.0, "column left out": 0.3, "number left out": 1.5}
+_WEIGHTS |= {"guessed column": 0.5, "odd value": 1.7, "unlike units": 1.5, "circular": 2.0}
 _BETWEEN_LIKES = ("+", "-", "gap", "since", "growth", "drop", "percent", "exceeds", *language.TESTS)
 
 
