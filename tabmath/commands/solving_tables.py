@@ -13,7 +13,7 @@ from tabmath.problems import ROUNDED, Problem
 from tabmath.reports import breakdown, results
 from tabmath.training.run_folder import RunFolder
 
-_THRESHOLDS = sorted({0, 0.5, 0.8, HIGH_CONFIDENCE, 0.95, 0.99})
+_THRESHOLDS = sorted({0, 0.5, 0.8, HIGH_CONFIDENCE, 0.95})
 _SHOWN = 30
 
 

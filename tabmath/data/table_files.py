@@ -13,6 +13,7 @@ _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
 _NUMBER = re.compile(r"([-+−(]?[$€£¥]? ?)(\d[\d.,]*)(\D*)")
 _DECIMAL_COMMA = re.compile(r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SPACED = re.compile(r"(?<![\w,.])\d{1,3}(\s\d{3})+,\d")  # 1 234,5
 _LIST = re.compile(r"\d+(,\d\d?){2,}")
 _DECIMAL_POINT = re.compile(r"0\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d{1,3}(,\d{3})+\.\d+|\d+(,\d{3}){2,}")
 
@@ -39,10 +40,15 @@ def read(path: str | Path) -> list[list[str]]:
         raise ValueError(
             f"{path}: the quote before {swallowed[0].splitlines()[0]!r} is not closed."
         )
+    rows = [[_SPACED.sub(_without_spaces, cell) for cell in row] for row in rows]
     columns = list(itertools.zip_longest(*rows, fillvalue=""))
     commas = separator == ";" and any(_numbers(column, _DECIMAL_COMMA) for column in columns)
     converted = (_with_decimal_points(path, column, separator, commas) for column in columns)
     return [list(row) for row in zip(*converted, strict=True)]
+
+
+def _without_spaces(number: re.Match[str]) -> str:
+    return "".join(number[0].split())
 
 
 def _rows(text: str, separator: str) -> dict[int, list[str]]:

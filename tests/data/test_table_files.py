@@ -38,3 +38,8 @@ def test_what_is_refused(tmp_path, contents, cause):
     (tmp_path / "t.csv").write_bytes(contents)
     with pytest.raises(ValueError, match=cause):
         table_files.read(tmp_path / "t.csv")
+
+
+def test_spaces_between_thousands(tmp_path):
+    (tmp_path / "t.csv").write_text("Item;Price\nTea;1 203,50")
+    assert table_files.read(tmp_path / "t.csv")[1] == ["Tea", "1203.50"]

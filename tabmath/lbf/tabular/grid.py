@@ -13,7 +13,7 @@ from tabmath.lbf.tabular.values import Quantity
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 2000, 50, 1_000_000
 ROWS, COLUMNS = "row", "column"
 
-_RULE = re.compile(r"[-:= ]*")
+_RULE = re.compile(r"[-:= ]*|```\w*")
 _STEMS = re.compile(r"(?i)stems?\b[^|]*\|lea(f|ves)\b[^|]*")
 _NAMING = re.compile(r"(?i)(^|[\W_])(id|code|zip|year|rank|no|#)\W*$")  # Headers of no measure.
 

@@ -25,8 +25,23 @@ def split(rows: Rows) -> tuple[str, list[Cell], Rows]:
     count = _title_rows(rows)
     title = " ".join(cell.text for row in rows[:count] for cell in row if cell.text)
     if _has_header(rows[count:]):
-        return title, rows[count], rows[count + 1 :]
+        header, *data = rows[count:]
+        if data[1:] and _holds_units(*data[:2]):
+            pairs = zip(header, data.pop(0), strict=True)
+            header = [
+                cell._replace(text=f"{cell.text} {unit.text}".strip()) for cell, unit in pairs
+            ]
+        return title, header, data
     return title, [Cell("")] * len(rows[0]), rows[count:]
+
+
+def _holds_units(row: list[Cell], below: list[Cell]) -> bool:
+    """It has no label, and only words such as "(km)" that stand above numbers."""
+    filled = [
+        (ours.text, theirs.text) for ours, theirs in zip(row, below, strict=True) if ours.text
+    ]
+    fits = (cells.parse(theirs) and not cells.has_number(ours) for ours, theirs in filled)
+    return not row[0].text and all(fits)
 
 
 def _filled(row: list[Cell]) -> int:

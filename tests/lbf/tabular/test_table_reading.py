@@ -51,6 +51,7 @@ def test_names_are_no_numbers(text):
         ("Exported: | 2024-01-05 |\nDay | A | B\nMon | 3 | 4", ["Day", "A", "B"]),
         ("Item | 2022 | 2023\nA | 1900 | 2000", ["Item", "2022", "2023"]),
         ("Step | Lead time\n1 | 5", ["Step", "Lead time"]),
+        ("```csv\nDay | Run\n | (km)\nMon | 3\n```", ["Day", "Run (km)"]),
         ("Name | 10\nAnn | 12", ["", ""]),
     ],
 )
