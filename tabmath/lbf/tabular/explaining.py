@@ -7,7 +7,7 @@ from tabmath import equations
 from tabmath.lbf.examples import Tree
 from tabmath.lbf.tabular import language, operations
 from tabmath.lbf.tabular.examples import TableExample
-from tabmath.lbf.tabular.grid import Grid, Line
+from tabmath.lbf.tabular.grid import ROWS, Grid, Line
 from tabmath.lbf.tabular.language import Leaf
 from tabmath.lbf.tabular.operations import Selection
 from tabmath.lbf.tabular.values import Quantity
@@ -38,32 +38,20 @@ def explain(example: TableExample, tree: Tree) -> Explanation:
     def branch(name: str, left: _Node, right: _Node) -> _Node:
         known = language.OPERATORS[name]
         result = language.apply(grid, name, left.result, right.result)
-        ours, theirs = (
-            language.of_type(left.result, known.left),
-            language.of_type(right.result, known.right),
-        )
-        read = _read(name, ours, theirs, result)
+        ours = language.of_type(left.result, known.left)
+        read = _read(name, ours, language.of_type(right.result, known.right), result)
         cells.update(place for cell in read for place in cell.places)
         wording = "{} for {}" if name == "total" and len(read) == 1 else known.wording
-        whole, short = (
-            wording.format(left.whole, right.whole),
-            wording.format(left.short, right.short),
-        )
+        whole = wording.format(left.whole, right.whole)
+        short = wording.format(left.short, right.short)
         if isinstance(result, Line):
             return _Node(result, f"({whole})", f"({short})")
         numbers = [cell.quantity.plain for cell in read if cell.quantity]
         listed = f" ({_listed(numbers)})" * (known.result == language.NUMBER and len(numbers) > 1)
-        steps.append(f"{short[0].upper()}{short[1:]}{listed}: {_shown(grid, result)}")
-        named = isinstance(result, Quantity)
-        return _Node(
-            result,
-            f"({whole})",
-            _brief(result)
-            if named
-            else f"those of step {len(steps)}"
-            if isinstance(result, Selection)
-            else f"step {len(steps)}",
-        )
+        if not wording.startswith("{"):  # A header or a cell keeps its own case.
+            short = short[0].upper() + short[1:]
+        steps.append(f"{short}{listed}: {_shown(grid, result)}")
+        return _Node(result, f"({whole})", _reference(result, len(steps)))
 
     # `fold` works from the right, and people read from the left.
     delayed = equations.fold(
@@ -79,9 +67,9 @@ def explain(example: TableExample, tree: Tree) -> Explanation:
 def _read(name: str, left: Any, right: Any, result: Any) -> list[Any]:
     """The cells on which an operator's result rests. Of a filter, those that pass."""
     if name == "count" and left and right and (counted := operations.both(left, right)):
-        if left.along is right.along is None:
-            return [counted.grid.columns[0].cells[place] for place in counted.places]
-        return []
+        grid = counted.grid
+        names = grid.columns[0].cells if counted.along == ROWS else grid.headers
+        return [names[place] for place in sorted(counted.places)]
     if result is None or isinstance(result, Line):
         return []
     lines = [each for each in (left, right) if isinstance(each, Line)]
@@ -94,9 +82,11 @@ def _read(name: str, left: Any, right: Any, result: Any) -> list[Any]:
     ]
 
 
-def _brief(quantity: Quantity) -> str:
-    """Exact, so that the next step can be checked."""
-    text = quantity.plain if "(" in quantity.shown else quantity.shown
+def _reference(result: Any, step: int) -> str:
+    """A number is given exactly, so that the next step can be checked."""
+    if not isinstance(result, Quantity):
+        return f"those of step {step}" if isinstance(result, Selection) else f"step {step}"
+    text = result.plain if "(" in result.shown else result.shown
     return f"({text})" if "/" in text or text.startswith("-") else text
 
 

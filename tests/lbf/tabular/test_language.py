@@ -91,6 +91,14 @@ def test_steps_and_cells():
     assert explained.cells == ((1, 2), (1, 3), (2, 2), (2, 3), (3, 2), (3, 3))
 
 
+def test_a_count_shows_the_rows_that_it_counts():
+    example = read("How many are Home?")
+    assert explaining.explain(example, tree(example, "count", "all", "Home")).cells == (
+        (2, 0),
+        (4, 0),
+    )
+
+
 def test_options_narrow_the_answer():
     options = ["men's vault event", "women's vault event", "rings event"]
     example = read("?", choices=options)
