@@ -48,8 +48,9 @@ def evaluate(values: Flags) -> None:
         prompting.open_client(values) as client,
         runs.folder_for(values, "evaluate", model_source=client.source, **inputs) as folder,
     ):
+        first = next(iter(ways.values()))
+        prompting.call_first(values, client, test[0], first.choose(test[:1])[0])
         chosen = {name: way.choose(test) for name, way in ways.items()}
-        prompting.call_first(values, client, test[0], next(iter(chosen.values()))[0])
         scored = {
             name: prompting.score(values, client, name, test, e) for name, e in chosen.items()
         }

@@ -109,7 +109,8 @@ def _own_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:
     from tabmath.commands import runs
 
     parts = runs.own_parts(values)
-    return parts["train"], parts["valid"], runs.load_test(values)
+    test = runs.load_test(values) if values.test_file else parts["valid"]
+    return parts["train"], parts["valid"], test
 
 
 def _known_parts(values: flags.Flags) -> tuple[list["Problem"], ...]:

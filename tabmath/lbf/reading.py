@@ -74,9 +74,9 @@ def read(question: str) -> Reading:
     return Reading(words, slots)
 
 
-def check_limit(count: int, limit: int, things: str) -> None:
+def check_limit(count: int, limit: int, things: str, whole: str = "question") -> None:
     if count > limit:
-        raise ValueError(f"The question has {count:,} {things}; the solver takes {limit:,}.")
+        raise ValueError(f"The {whole} has {count:,} {things}; the solver takes {limit:,}.")
 
 
 def _split_words(text: str) -> list[str]:

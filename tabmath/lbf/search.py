@@ -48,8 +48,9 @@ def simplest_trees(example: Example, limit: int = 16) -> list[Tree]:
     for uses, cost, with_leaves in _cheapest_uses(example):
         if with_leaves > ceiling or work > _MAX_VALUES:
             break
-        work += _functions(uses, operands)[0].nodes.shape[1]
-        for match in matches(uses, operands, size, slack):
+        functions, symbols = functions_of(uses, operands)
+        work += functions.nodes.shape[1]
+        for match in matches(functions, symbols, operands, size, slack):
             function = f"{abs(_value(match, others)):.9e}"
             # A longer tree may say it more plainly: 1 / (1 / a + 1 / b) for a / (a / b + 1).
             if costs.get(function, math.inf) <= cost:
@@ -116,7 +117,7 @@ def _all_uses(operands: int) -> np.ndarray:
     return np.vstack([each_once[np.array(list(each))].sum(1, dtype=np.int8) for each in choices])
 
 
-def _functions(uses: list[int], operands: list[float]) -> tuple[catalogue.Catalogue, list[int]]:
+def functions_of(uses: list[int], operands: list[float]) -> tuple[catalogue.Catalogue, list[int]]:
     """The catalogue of these leaves, and the operand for each of its symbols."""
     used = sorted((i for i, count in enumerate(uses) if count), key=lambda i: -uses[i])
     ones, others = [i for i in used if operands[i] == 1], [i for i in used if operands[i] != 1]
@@ -130,9 +131,14 @@ def _slack(example: Example) -> float:
     return float(example.tolerance) if rounded else 1e-12
 
 
-def matches(uses: list[int], operands: list[float], size: float, slack: float) -> Iterator[Tree]:
-    """The functions of these leaves whose value, but for its sign, is within `slack` of `size`."""
-    functions, symbols = _functions(uses, operands)
+def matches(
+    functions: catalogue.Catalogue,
+    symbols: list[int],
+    operands: list[float],
+    size: float,
+    slack: float,
+) -> Iterator[Tree]:
+    """The functions whose value, but for its sign, is within `slack` of `size`."""
     sizes = np.abs(functions.values([operands[index] for index in symbols]))
     near = np.flatnonzero((sizes >= size - slack) & (sizes <= size + slack))[:_MAX_TRIED]
     return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)

@@ -107,13 +107,10 @@ class Pretrained:
     def _download(self, patterns: list[str], revision: str | None = None) -> Path:
         wanted = "model.safetensors" if revision else "tokenizer.json"
         try:
-            kept = huggingface_hub.try_to_load_from_cache(self.name, wanted, revision=revision)
-            if (
-                isinstance(kept, str)
-                and not self._newest
-                and Path(kept).with_name("config.json").exists()
-            ):
-                return Path(kept).parent
+            if not self._newest:
+                kept = huggingface_hub.try_to_load_from_cache(self.name, wanted, revision=revision)
+                if isinstance(kept, str) and Path(kept).with_name("config.json").exists():
+                    return Path(kept).parent
             return Path(
                 huggingface_hub.snapshot_download(
                     self.name,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from tabmath import tables
+from tabmath.lbf.reading import check_limit
 from tabmath.lbf.tabular import cells, outline
 from tabmath.lbf.tabular.cells import Cell
 from tabmath.lbf.tabular.values import Quantity
@@ -103,9 +104,11 @@ def read(table: str) -> Grid:
     >>> [cell.text for cell in grid.columns[0].cells.values()]
     ['20', '25', '41']
     """
-    _check_limit(len(table), MAX_CHARACTERS, "characters")
-    _check_limit(table.strip().count("\n"), MAX_ROWS, "rows below its first")
-    _check_limit(max(row.count("|") + 1 for row in table.split("\n")), MAX_COLUMNS, "columns")
+    check_limit(len(table), MAX_CHARACTERS, "characters", "table")
+    check_limit(table.strip().count("\n"), MAX_ROWS, "rows below its first", "table")
+    check_limit(
+        max(row.count("|") + 1 for row in table.split("\n")), MAX_COLUMNS, "columns", "table"
+    )
     rows = [
         [Cell(text, None, ((down, across),)) for across, text in enumerate(row)]
         for down, row in enumerate(tables.to_rows(table))
@@ -122,11 +125,6 @@ def read(table: str) -> Grid:
     if not rows:
         raise ValueError("The table has no rows below its header.")
     return Grid(title, headers, _columns(headers, rows), has_stems)
-
-
-def _check_limit(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise ValueError(f"The table has {count:,} {things}; the solver takes {limit:,}.")
 
 
 def _transposed(lines: Iterable[list[Cell]]) -> list[list[Cell]]:

@@ -21,7 +21,7 @@ MAX_WORDS, MAX_NUMBERS = 160, 12
 MAX_LEAVES = 44
 NUMBER, COLUMN, CELL = "number", "column", "cell"
 
-_MOST_COLUMNS = 20
+_MOST_COLUMNS, _MOST_CELLS = 20, 12
 _FEW = 7  # Up to this many rows, or half as many values, need no mention to be leaves.
 _LEAST_SCORE = 0.2
 _SCALES = {
@@ -176,7 +176,7 @@ def _cells(grid: Grid, matcher: matching.Matcher, others: list[Link]) -> list[Li
             line = functools.partial(grid.row, min(rows))
             leaf = Leaf(text, types, line, Selection(grid, ROWS, rows))
             links.append(Link(leaf, CELL, column, matches, echoes))
-    kept = sorted(links, key=lambda link: -link.score)[:MAX_NUMBERS]
+    kept = sorted(links, key=lambda link: -link.score)[:_MOST_CELLS]
     return sorted(kept, key=lambda link: link.positions or (MAX_WORDS,))
 
 

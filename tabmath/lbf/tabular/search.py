@@ -334,7 +334,8 @@ class _Search:
         answer, costs = float(self.example.answer.value), self._costs(merged)
         for index in np.argsort(costs, kind="stable")[:_MOST_SUMS]:
             uses = [int(i in choices[index]) for i in range(len(terms))]
-            for match in search.matches(uses, operands, abs(answer), 1e-9 * (1 + abs(answer))):
+            functions, size = search.functions_of(uses, operands), abs(answer)
+            for match in search.matches(*functions, operands, size, 1e-9 * (1 + size)):
                 nodes = canonical.form(match, operands, negative=answer < 0) or ()
                 parts = (
                     (t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes
