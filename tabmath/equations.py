@@ -9,6 +9,8 @@ from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
+from tabmath import limits
+
 OPERATORS = ("+", "-", "*", "/", "^")
 TOLERANCE = Fraction(1, 10_000)  # How near the answer a right value lies, as in the LBF code.
 LARGEST = 3 * 10**38  # Near the end of float32, so that the host and the device agree.
@@ -31,8 +33,7 @@ def parse(text: str) -> Expression:
     >>> value(parse("x=[2((3)/(4))+25%]^2"))
     Fraction(9, 1)
     """
-    if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"An equation may have {MAX_CHARACTERS} characters, not {len(text):,}.")
+    limits.check(len(text), MAX_CHARACTERS, "characters", "equation")
     numbers: dict[str, Fraction] = {}
 
     def name_number(match: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 FILE_BYTES = 1_000_000_000
+TABLE_FILE_BYTES = 2_000_000
 TEXT_CHARACTERS = 100_000
 TABLE_CHARACTERS = TABLE_CELLS = 1_000_000
 
@@ -12,5 +13,5 @@ def check(count: int, limit: int, things: str, whole: str = "question") -> None:
         raise ValueError(f"The {whole} has {count:,} {things}; the limit is {limit:,}.")
 
 
-def check_file(path: Path) -> None:
-    check(path.stat().st_size, FILE_BYTES, "bytes", f"file {path}")
+def check_file(path: Path, limit: int = FILE_BYTES) -> None:
+    check(path.stat().st_size, limit, "bytes", f"file {path}")

@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tabmath import Problem, answers, equations
-from tabmath.data import own, table_files
+from tabmath.data import csv_files, own
 from tabmath.lbf.tabular import cells, grid
 
 words = st.from_regex(r"[A-Z][a-zé]{1,6}( [a-z]{1,6})?", fullmatch=True)
@@ -44,7 +44,7 @@ def test_a_table_reads_back_as_csv_wrote_it(tmp_path_factory, body, separator, e
     path = tmp_path_factory.getbasetemp() / "table.csv"
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
-    assert table_files.read(path) == Problem("?", table=rows).rows == rows
+    assert csv_files.read_table(path) == Problem("?", table=rows).rows == rows
 
 
 @given(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from tabmath import tables
 from tabmath.commands import flags
-from tabmath.data import table_files
+from tabmath.data import csv_files
 from tabmath.problems import Problem
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def main(values: flags.Flags) -> None:
         raise ValueError("Give both --ckpt and --question.")
     if values.choices and not values.table:
         raise ValueError("--choices needs --table.")
-    table = tables.to_text(table_files.read(values.table)) if values.table else None
+    table = tables.to_text(csv_files.read_table(values.table)) if values.table else None
     problem = Problem(values.question, table=table, choices=values.choices)
     # Imported here so that --help and a wrong flag answer at once.
     from tabmath import lbf

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from tabmath import limits
-from tabmath.data import files
+from tabmath.data import csv_files, decimal_marks
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
 _OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
-_DECIMAL_COMMA = re.compile(r"\D*(0,\d+|\d+,(\d\d?|\d{4,}))\D*")
-_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[,.]\d{3}(?!\d)")
 
 
 def read(path: str | Path) -> list[Problem]:
@@ -55,18 +53,25 @@ def _to_problem(record: Any, number: int) -> Problem:
 
 
 def _csv(path: Path) -> dict[str, Any]:
-    rows = {f"line {line}": row for line, row in files.read_csv(path, _REQUIRED).items()}
-    # Spreadsheets in much of the world save 3.5 as 3,5.
-    with_comma = [row for row in rows.values() if _DECIMAL_COMMA.fullmatch(row["answer"])]
-    for place, row in rows.items() if with_comma else ():
-        if found := _THOUSANDS.match(row["answer"]) or re.search(r"\d+,\d+", row["question"]):
+    rows, separator = csv_files.read_records(path, _REQUIRED)
+    written = [row["answer"] for row in rows.values()]
+    try:
+        (answers,) = decimal_marks.with_points([written], separator)
+    except ValueError as error:
+        raise ValueError(f"{path}: the answer {error}") from error
+    # Files of problems are often typed by several hands, so one answer decides nothing else.
+    changed = [old for old, new in zip(written, answers, strict=True) if old != new]
+    for line, row in rows.items() if changed else ():
+        either = decimal_marks.numbers([row["answer"]], decimal_marks.EITHER)
+        if found := either or re.findall(r"\d+,\d+", row["question"]):
             raise ValueError(
-                f"{path}, {place}: {found[0]} is ambiguous, since one of the answers is "
-                f"{with_comma[0]['answer']}. Write decimals with a point."
+                f"{path}, line {line}: {found[0]} is ambiguous, since an answer has a "
+                "decimal comma. Write decimals with a point."
             )
-    for row in with_comma:
-        row["answer"] = row["answer"].replace(",", ".")
-    return rows
+    return {
+        f"line {line}": row | {"answer": answer}
+        for (line, row), answer in zip(rows.items(), answers, strict=True)
+    }
 
 
 def _json_lines(path: Path) -> dict[str, Any]:

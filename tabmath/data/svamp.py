@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from tabmath import equations
-from tabmath.data import files
+from tabmath.data import csv_files, files
 from tabmath.problems import Problem
 
 _SVAMP = f"{files.GITHUB}/arkilpatel/SVAMP/689d7ccac74b9983a2ac7cc3b264f441b99e7c53"
@@ -39,7 +39,7 @@ def read_division(paths: Mapping[str, Path], division: str) -> dict[str, list[Pr
 def read(path: Path, prefix: str) -> list[Problem]:
     """Puts the numbers back in the slots, so that questions read as people write them."""
     problems = []
-    rows = files.read_csv(path, ("question", "numbers", "answer"))
+    rows, _ = csv_files.read_records(path, ("question", "numbers", "answer"))
     for number, (line, row) in enumerate(rows.items(), 1):
         try:
             problems.append(_to_problem(row, f"{prefix}-{number}"))

@@ -62,6 +62,8 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
         ("a.csv", "question,answer\nAdd 1,2 and 3,6\n", "line 2: it has more cells"),
         ("a.csv", "question,answer\n\nAdd 1 and 2,\n", "line 3: nothing is in the column answer"),
         ("a.csv", "question;answer\n1;0,5\n2;1,250\n", "line 3: 1,250 is ambiguous"),
+        ("a.csv", "question;answer\n9 / 8;1,125\n2;2\n", "the answer 1,125 is ambiguous"),
+        ("a.csv", 'question,answer\n1,"2\n3,4\n5,6\n', "quote before '2' is not closed"),
         ("a.csv", "question;answer\nHalf of 3,5;1,75\n", "line 2: 3,5 is ambiguous"),
         ("a.jsonl", '{"question": "1", "answer": NaN}', "It has no answer"),
         ("a.csv", "id,question,answer\n7,1,1\n7,2,2\n", "line 3: An earlier problem has the id"),

@@ -1,6 +1,6 @@
 import pytest
 
-from tabmath.data import table_files
+from tabmath.data import csv_files
 
 CLEAN = [["Item", "Price", "Sold"], ["Tea, green", "1.50", "1200"], ["Pie", "12.25", "3"]]
 
@@ -18,7 +18,7 @@ CLEAN = [["Item", "Price", "Sold"], ["Tea, green", "1.50", "1200"], ["Pie", "12.
 )
 def test_as_people_save_it(tmp_path, text):
     (tmp_path / "t.csv").write_bytes(text.encode())
-    assert table_files.read(tmp_path / "t.csv") == CLEAN
+    assert csv_files.read_table(tmp_path / "t.csv") == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -30,16 +30,16 @@ def test_as_people_save_it(tmp_path, text):
         (b'A,B\nx,1\n"Big TV,10\ny,2\nz,3', "'Big TV,10' is not closed"),
         (b"\n\n", "empty"),
         ("a,b\n1,2".encode("utf-16"), "UTF-8"),
-        (b"a,1\n" * 600_000, "larger than"),
+        (b"a,1\n" * 600_000, "the limit is 2,000,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_refused(tmp_path, contents, cause):
     (tmp_path / "t.csv").write_bytes(contents)
     with pytest.raises(ValueError, match=cause):
-        table_files.read(tmp_path / "t.csv")
+        csv_files.read_table(tmp_path / "t.csv")
 
 
 def test_spaces_between_thousands(tmp_path):
     (tmp_path / "t.csv").write_text("Item;Price\nTea;1 203,50")
-    assert table_files.read(tmp_path / "t.csv")[1] == ["Tea", "1203.50"]
+    assert csv_files.read_table(tmp_path / "t.csv")[1] == ["Tea", "1203.50"]
