@@ -9,7 +9,7 @@ from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, case_study, page, results
 from tabmath.seq2seq.model import Answer
-from tabmath.training import checkpoints, process
+from tabmath.training import checkpoints
 from tabmath.training.run_folder import RunFolder
 
 
@@ -17,8 +17,7 @@ def evaluate(values: Flags) -> None:
     """`evaluate --ckpt` with fine-tuned models, or `evaluate --model_config` alone."""
     if values.base_url or values.dry_run or values.engine != values["engine"].default:
         raise ValueError("A T5 or a BART runs here; drop --engine, --base_url and --dry_run.")
-    process.keep_freed_memory()
-    process.keep_compiled_steps(values.cache_dir)
+    runs.set_up_jax(values)
     values.default_to(beam_size=4, max_tokens=100)
     for run in values.ckpt or ():
         runs.inherit_flags(values, run, ["beam_size", "max_tokens"], ["data_file", "test_file"])

@@ -4,6 +4,7 @@ import errno
 import importlib
 import logging
 import os
+import re
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from typing import NoReturn
 from absl import flags
 
 from tabmath.commands.flags import Flags
+from tabmath.training import hosts
 
 COMMANDS = {
     "train-promptpg": "Train an example selector, then score it.",
@@ -24,6 +26,7 @@ COMMANDS = {
     "stats": "Describe a data set.",
 }
 _HELP = ("-h", "-help", "--help")
+_COMMENT = re.compile(r"\s#(?!\d)")  # "set #2.csv" is a name.
 _FULL_DISK = (
     "\nThe last checkpoint and the stored replies are kept. "
     "Make room, and the same command resumes from them."
@@ -42,8 +45,11 @@ def main() -> None:
         sys.exit(f"Error: there is no command {command!r}.\n\n{usage}")
 
 
-def _has_comment(name: str, value: object) -> bool:
-    return name != "question" and " #" in str(value)
+def _check_comments(values: Flags, arguments: Sequence[str]) -> None:
+    """absl would take a comment after a flagfile's value as a part of it."""
+    for line in values.read_flags_from_files(list(arguments)):
+        if line not in arguments and _COMMENT.search(line):
+            raise ValueError(f"The comment after {line.split('=')[0]} needs a line of its own.")
 
 
 def _is_out_of_room(error: Exception) -> bool:
@@ -52,7 +58,7 @@ def _is_out_of_room(error: Exception) -> bool:
 
 
 def _fail(message: str) -> NoReturn:
-    if (jax := sys.modules.get("jax")) and jax.distributed.is_initialized():
+    if hosts.joined():
         print(message, file=sys.stderr, flush=True)
         os._exit(1)  # An orderly exit would wait for the other hosts, while they wait for this one.
     sys.exit(message)
@@ -65,10 +71,9 @@ def module_of(command: str) -> ModuleType:
 def parse(module: ModuleType, arguments: Sequence[str]) -> Flags:
     """A command's flags."""
     values = module.define_flags()
+    _check_comments(values, arguments)
     if extra := values(["tabmath", *arguments])[1:]:
         raise ValueError(f"Unexpected argument {extra[0]!r}; flags look like --name=value.")
-    if commented := [name for name in values if _has_comment(name, values[name].value)]:
-        raise ValueError(f"The comment after --{commented[0]} needs a line of its own.")
     return values
 
 

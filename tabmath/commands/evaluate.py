@@ -34,8 +34,15 @@ def define_flags() -> flags.Flags:
     return values
 
 
-def _holds(values: flags.Flags, file_name: str) -> bool:
-    return any((Path(run).expanduser() / file_name).exists() for run in values.ckpt or ())
+def _trained_file(run: str) -> str:
+    """Its name says what kind of run this is."""
+    for name in (formats.SOLVER_FILE, formats.SEQ2SEQ_FILE, formats.SELECTOR_FILE):
+        if (Path(run).expanduser() / name).exists():
+            return name
+    raise ValueError(
+        f"{run} holds no trained selector, solver or model. If its training was stopped early, "
+        "the same command resumes it."
+    )
 
 
 def main(values: flags.Flags) -> None:
@@ -49,10 +56,8 @@ def main(values: flags.Flags) -> None:
     )
     if bool(values.ckpt or values.strategy or pretrained) == bool(values.results):
         raise ValueError("Give --ckpt, --strategy or both; or --model_config; or --results.")
-    solvers, seq2seq = (
-        _holds(values, formats.SOLVER_FILE),
-        pretrained or _holds(values, formats.SEQ2SEQ_FILE),
-    )
+    held = set(map(_trained_file, values.ckpt or ()))
+    solvers, seq2seq = formats.SOLVER_FILE in held, pretrained or formats.SEQ2SEQ_FILE in held
     if (values.strategy or values.likelihood) and (solvers or seq2seq or values.results):
         raise ValueError("--strategy and --likelihood go only with each other and with selectors.")
     if values.ranking and not solvers:

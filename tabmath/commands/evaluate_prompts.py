@@ -11,7 +11,6 @@ from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.promptpg import scoring, strategies
 from tabmath.reports import breakdown, case_study, likelihoods, results
-from tabmath.training import checkpoints
 from tabmath.training.run_folder import RunFolder
 
 _SAMPLING_FLAGS = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty")
@@ -29,6 +28,8 @@ def evaluate(values: Flags) -> None:
         if values.ckpt or values.shot_pids or values.likelihood or shots:
             raise ValueError("--zero_shot_cot takes no selector, shots or --likelihood.")
         values.shot_number = 0
+    if values.ckpt or "nearest" in (values.strategy or ()) or not values.base_url:
+        runs.set_up_jax(values)
     if values.ckpt:
         (ways, inputs), test = _from_selectors(values), runs.load_test(values)
     else:
@@ -101,6 +102,8 @@ def _guess(values: Flags) -> None:
 
 def _from_selectors(values: Flags) -> tuple[dict[str, Way], dict[str, str]]:
     """Any strategies draw from the largest of the selectors' pools."""
+    from tabmath.training import checkpoints  # It imports JAX, which the strategies may not need.
+
     cache = caches.cache_folder(values.cache_dir)
     selectors = {run: promptpg.Selector.load(run, cache_dir=cache) for run in values.ckpt}
     first = selectors[values.ckpt[0]]

@@ -9,7 +9,7 @@ from tabmath.commands.flags import Flags
 from tabmath.data import files, own
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, page
-from tabmath.training import hosts, process
+from tabmath.training import hosts
 from tabmath.training.run_folder import FLAGFILE, RunFolder
 
 
@@ -60,8 +60,10 @@ def fingerprint(problems: Sequence[Problem]) -> str:
     return caches.digest([problem.to_record() for problem in problems])[:16]
 
 
-def prepare_to_train(values: Flags) -> None:
-    """Sets the process up, and joins any other hosts. It must come before JAX computes anything."""
+def set_up_jax(values: Flags) -> None:
+    """Also joins any other hosts. It must come before JAX computes anything."""
+    from tabmath.training import process  # It imports JAX, which some commands never need.
+
     process.keep_freed_memory()
     process.keep_compiled_steps(values.cache_dir)
     if values.names_hosts() and not getattr(values, "dry_run", False):

@@ -13,7 +13,7 @@ from tabmath.lbf.examples import Example
 from tabmath.lbf.readers import AnyExample
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, results
-from tabmath.training import checkpoints, process
+from tabmath.training import checkpoints
 from tabmath.training.run_folder import RunFolder
 
 
@@ -22,8 +22,7 @@ def evaluate(values: Flags) -> None:
         raise ValueError("A tree solver needs no pool; give its problems as --test_file.")
     if values.base_url or values.api_key_env or values.dry_run:
         raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
-    process.keep_freed_memory()
-    process.keep_compiled_steps(values.cache_dir)
+    runs.set_up_jax(values)
     loaded = [lbf.Solver.load(run) for run in values.ckpt]
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))

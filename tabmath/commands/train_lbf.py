@@ -66,7 +66,7 @@ def main(values: flags.Flags) -> None:
     from tabmath.lbf.tabular import labels
     from tabmath.problems import fingerprints
 
-    runs.prepare_to_train(values)
+    runs.set_up_jax(values)
     start = lbf.Solver.load(values.ckpt) if values.ckpt else None
     if start:
         values.default_to(**start.settings, lr=_FINE_TUNING_LR)

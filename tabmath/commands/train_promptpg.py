@@ -57,7 +57,7 @@ def main(values: flags.Flags) -> None:
     from tabmath.commands import choosing, prompting, runs
     from tabmath.training import metrics
 
-    runs.prepare_to_train(values)
+    runs.set_up_jax(values)
     prompting.check_server_flags(values)
     flags.check_strategies(values, flags.DRAWN_STRATEGIES)
     problems, test = prompting.load_problems(values)

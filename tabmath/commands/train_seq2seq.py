@@ -32,7 +32,7 @@ def main(values: flags.Flags) -> None:
     from tabmath.problems import fingerprints
     from tabmath.training import checkpoints, metrics
 
-    runs.prepare_to_train(values)
+    runs.set_up_jax(values)
     settings = values.fill(seq2seq.TrainSettings)
     named = zip(("train", "valid", "test"), parts.load(values), strict=True)
     train, tuning, test = (runs.first(values, part, problems) for part, problems in named)

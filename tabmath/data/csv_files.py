@@ -71,8 +71,8 @@ def _text(path: Path) -> str:
 
 def _split(text: str, separator: str) -> _Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = ([cell.strip() for cell in row] for row in reader)
-    return {reader.line_num: row for row in rows if any(row)}
+    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    return {line: row for line, row in rows if any(row)}
 
 
 def _regular_rows(rows: _Rows) -> int:

@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import logging
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -70,7 +69,6 @@ def _rounded_up(count: int) -> int:
 @dataclasses.dataclass
 class _Progress:
     step: int = 0
-    seconds: float = 0
     best_accuracy: float = -1
     value_weights: dict[str, float] | None = None  # The best epoch's.
     totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
@@ -87,7 +85,6 @@ class _Trainer:
         cache_dir: str | Path | None,
         synthetic: Sequence[TableExample] = (),
     ) -> None:
-        began = time.monotonic()
         self.settings, self.folder, self.tuning = settings, folder, tuning
         self.method = METHODS[settings.method]
         starting.check(settings, start)
@@ -104,15 +101,15 @@ class _Trainer:
             examples, self.vocabulary, self.method.uses_gold, settings.epochs
         )
         self.steps_per_epoch = len(self._batches(0))
-        self.run = caches.digest(
+        run = caches.digest(
             [dataclasses.asdict(settings), self.vocabulary.words, fingerprints(tuning)]
             + [checkpoints.digest([self.groups, origin.params])]
         )
 
         init_key, self.key = jax.random.split(jax.random.key(settings.seed))
-        checkpoint = resuming.find(folder, self.run)
+        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
         trees = []
-        if self.method.searches and not checkpoint:
+        if self.method.searches and not self.keeper.resumes:
             search_all: Any = (table_search if settings.tables else search).search_all
             trees = search_all([*by_place.values()], settings.buffer_size, cache_dir)
         if missing := sum(not each for each in trees):
@@ -130,10 +127,8 @@ class _Trainer:
         self.state = self.state.replace(params=origin.weights(self.state.params))
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
-        folder.mkdir(parents=True, exist_ok=True)
-        self.saved_at = began
-        if checkpoint:
-            self._restore(checkpoint)
+        if self.keeper.resumes:
+            self._restore()
         else:
             self._save()
         metrics.rewind(folder, self.progress.step // self.steps_per_epoch)
@@ -177,8 +172,7 @@ class _Trainer:
                 self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
                 self.progress.step += 1
                 running.append(measured)
-                last = place == self.steps_per_epoch
-                due = time.monotonic() - self.saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+                last, due = place == self.steps_per_epoch, self.keeper.due
                 # One step stays in flight, so that an accelerator does not wait for the host.
                 while len(running) > (0 if last or due else 1):
                     self._count(jax.device_get(running.popleft()), bar)
@@ -214,8 +208,7 @@ class _Trainer:
         means = {
             name: round(total / problems, 4) for name, total in sorted(progress.totals.items())
         }
-        seconds = round(progress.seconds + time.monotonic() - self.saved_at, 1)
-        line = {"step": progress.step, "epoch": epoch, "seconds": seconds}
+        line = {"step": progress.step, "epoch": epoch, "seconds": self.keeper.seconds}
         metrics.append(self.folder, line | means | accuracies)
         progress.totals = {}
         bar.set_postfix(loss=f"{means['loss']:.2f}", tuning=f"{accuracies['acc@1']:.1f}%")
@@ -225,14 +218,10 @@ class _Trainer:
         return learned | {"best": self.best_params, "places": self.places}
 
     def _save(self) -> None:
-        now = time.monotonic()
-        self.progress.seconds, self.saved_at = self.progress.seconds + now - self.saved_at, now
-        resuming.save(
-            self.folder, self.run, self._tree(), progress=dataclasses.asdict(self.progress)
-        )
+        self.keeper.save(self._tree(), dataclasses.asdict(self.progress))
 
-    def _restore(self, checkpoint: Path) -> None:
-        tree, stored = checkpoints.load(checkpoint, self._tree())
+    def _restore(self) -> None:
+        tree, stored = self.keeper.load(self._tree())
         self.best_params, _ = tree.pop("best"), tree.pop("places")
         self.progress = _Progress(**stored["progress"])
         tree["step"] = np.int32(self.progress.step)

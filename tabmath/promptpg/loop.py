@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import logging
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Reward, Rewards
 from tabmath.promptpg.selector import Selector
 from tabmath.promptpg.settings import TrainSettings
-from tabmath.training import checkpoints, hosts, metrics, resuming
+from tabmath.training import hosts, metrics, resuming
 
 # Steps lost since the last checkpoint are taken again from the reply cache, at no cost.
 _SECONDS_BETWEEN_CHECKPOINTS = 2.0
@@ -120,8 +119,7 @@ class _Trainer:
         folder: Path,
         run: str,
     ) -> None:
-        self.settings, self.rewards, self.run_digest = settings, rewards, run
-        self.folder = folder
+        self.settings, self.rewards, self.folder = settings, rewards, folder
         held_out = settings.held_out_number(len(asked.problems))
         self.count = len(asked.problems) - held_out
         self.held_out = asked.problems[self.count :]
@@ -140,15 +138,15 @@ class _Trainer:
         self.state = self.learner.init(init_key)
         self.start = self.best_params = self.state.params
         self.progress = _Progress()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        if checkpoint := resuming.find(folder, run):
-            self._restore(checkpoint)
+        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
+        if self.keeper.resumes:
+            self._restore()
         else:
             self._save()
         metrics.rewind(self.folder, self.progress.step)
 
     def run(self, bar: tqdm) -> None:
-        bar.total, saved_at = self.most_calls, time.monotonic()
+        bar.total = self.most_calls
         while self._steps_left:
             calls_before = self.rewards.spent["calls"]
             self._take_step(bar)
@@ -156,9 +154,8 @@ class _Trainer:
             calls, steps_left = self.rewards.spent["calls"], self._steps_left
             expected = steps_left and max((calls - calls_before) * steps_left, self.batch_size)
             bar.total = min(calls + expected + 2 * len(self.held_out), self.most_calls)
-            if not steps_left or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+            if not steps_left or self.keeper.due:
                 self._save()
-                saved_at = time.monotonic()
 
     def pick(self, start: Selector, learned: Selector) -> Selector:
         """The learned selector if it is clearly better on the held-out problems, else the start."""
@@ -213,13 +210,11 @@ class _Trainer:
         progress.epoch_reward = progress.epoch_replies = 0
 
     def _save(self) -> None:
-        progress, rewards = dataclasses.asdict(self.progress), self.rewards.to_json()
         tree = {"state": self.state, "best": self.best_params}
-        resuming.save(self.folder, self.run_digest, tree, progress=progress, rewards=rewards)
+        self.keeper.save(tree, dataclasses.asdict(self.progress), rewards=self.rewards.to_json())
 
-    def _restore(self, checkpoint: Path) -> None:
-        like = {"state": self.state, "best": self.best_params}
-        tree, stored = checkpoints.load(checkpoint, like)
+    def _restore(self) -> None:
+        tree, stored = self.keeper.load({"state": self.state, "best": self.best_params})
         self.state, self.best_params = tree["state"], tree["best"]
         self.progress = _Progress(**stored["progress"])
         self.rewards.restore(stored["rewards"])

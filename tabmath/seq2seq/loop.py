@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import logging
 import math
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -49,7 +48,6 @@ class _Progress:
     epoch: int = 0
     place: int = 0  # In the epoch.
     step: int = 0
-    seconds: float = 0
     best_loss: float | None = None
     totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
 
@@ -99,21 +97,20 @@ class _Trainer:
         settings: TrainSettings,
         folder: Path,
     ) -> None:
-        self.saved_at = time.monotonic()
         self.model, self.settings, self.folder, self.count = model, settings, folder, len(problems)
         self.batches, self.cut = _batches(model, problems, settings)
         self.tuning, _ = _batches(model, tuning, settings)
         if self.cut:
             _log.warning("%d training problems lose rows of their tables, to fit.", self.cut)
         records = [[problem.to_record() for problem in part] for part in (problems, tuning)]
-        self.run = caches.digest(
+        run = caches.digest(
             [dataclasses.asdict(settings), records, checkpoints.digest(model.params)]
         )
         self.progress = _Progress()
-        folder.mkdir(parents=True, exist_ok=True)
+        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
         start = functools.partial(steps.init, model.config, learning_rate=settings.lr)
-        if checkpoint := resuming.find(folder, self.run):
-            state, stored = checkpoints.load(checkpoint, jax.eval_shape(start, model.params))
+        if self.keeper.resumes:
+            state, stored = self.keeper.load(jax.eval_shape(start, model.params))
             self.state = jax.tree.map(jax.numpy.array, state)
             self.progress = _Progress(**stored["progress"])
         else:
@@ -134,7 +131,7 @@ class _Trainer:
                 batch = self.batches.lay_out(rows)
                 self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
                 self._count(jax.device_get(measured), bar)
-                if time.monotonic() - self.saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                if self.keeper.due:
                     self._save()
             self._tune(bar)
         self._save()
@@ -161,13 +158,10 @@ class _Trainer:
             progress.best_loss = tuning_loss
             dataclasses.replace(self.model, params=params).save(self.folder)
         progress.epoch, progress.place, progress.totals = progress.epoch + 1, 0, {}
-        seconds = round(progress.seconds + time.monotonic() - self.saved_at, 1)
-        line = {"step": progress.step, "epoch": progress.epoch, "seconds": seconds}
+        line = {"step": progress.step, "epoch": progress.epoch, "seconds": self.keeper.seconds}
         losses = {"loss": round(loss, 4), "tuning_loss": round(tuning_loss, 4)}
         metrics.append(self.folder, line | losses | {"tables_cut": self.cut})
         bar.set_postfix(losses)
 
     def _save(self) -> None:
-        now = time.monotonic()
-        self.progress.seconds, self.saved_at = self.progress.seconds + now - self.saved_at, now
-        resuming.save(self.folder, self.run, self.state, progress=dataclasses.asdict(self.progress))
+        self.keeper.save(self.state, dataclasses.asdict(self.progress))

@@ -1,6 +1,7 @@
 """A run's latest checkpoint, with the one before it in case the latest is cut off."""
 
 import logging
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,30 +12,56 @@ LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
 _log = logging.getLogger(__name__)
 
 
-def save(folder: Path, run: str, tree: Any, **metadata: Any) -> None:
-    """`run` is a digest of all that decides the run's course."""
-    checkpoints.save(folder / LATEST, tree, {"run": run, **metadata}, folder / PREVIOUS)
+class Keeper:
+    """Keeps the checkpoints of one run. Every host must make one.
 
+    `run` is a digest of all that decides the run's course, and `interval` is in seconds.
+    """
 
-def find(folder: Path, run: str) -> Path | None:
-    """The checkpoint to resume from, or None for a new run. Every host must call it."""
-    if len(set(hosts.gather(run))) > 1:
-        raise ValueError("The hosts have different settings, problems or models.")
-    latest, previous = folder / LATEST, folder / PREVIOUS
-    if not (latest.exists() or previous.exists()):
-        return None
-    try:
-        _check_owner(latest, run)
-    except (checkpoints.Damaged, FileNotFoundError) as error:
-        if not previous.exists():
-            raise ValueError(f"{error}\nDelete it to train again from the start.") from error
-        _check_owner(previous, run)
-        _log.warning("%s is cut off or missing; resuming from the checkpoint before it.", latest)
-        previous.replace(latest)
-    return latest
+    def __init__(self, folder: Path, run: str, interval: float) -> None:
+        if len(set(hosts.gather(run))) > 1:
+            raise ValueError("The hosts have different settings, problems or models.")
+        self._latest, self._previous = folder / LATEST, folder / PREVIOUS
+        self._run, self._interval = run, interval
+        self._started = self._saved_at = time.monotonic()
+        self.resumes = self._latest.exists() or self._previous.exists()
+        if self.resumes:
+            self._mend()
+        folder.mkdir(parents=True, exist_ok=True)
 
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self._saved_at > self._interval
 
-def _check_owner(path: Path, run: str) -> None:
-    with checkpoints.opened(path) as (_, metadata):
-        if metadata["run"] != run:
-            raise ValueError(f"{path} is from a run with other settings, problems or models.")
+    @property
+    def seconds(self) -> float:
+        """How long the run has taken, with the time before it was resumed."""
+        return round(time.monotonic() - self._started, 1)
+
+    def save(self, tree: Any, progress: dict[str, Any], **more: Any) -> None:
+        metadata = {"run": self._run, "progress": progress | {"seconds": self.seconds}, **more}
+        checkpoints.save(self._latest, tree, metadata, self._previous)
+        self._saved_at = time.monotonic()
+
+    def load(self, like: Any) -> tuple[Any, dict[str, Any]]:
+        """The tree, and the other arguments of `save` by name."""
+        tree, stored = checkpoints.load(self._latest, like)
+        self._started -= stored["progress"].pop("seconds", 0)
+        return tree, stored
+
+    def _mend(self) -> None:
+        try:
+            self._check_owner(self._latest)
+        except (checkpoints.Damaged, FileNotFoundError) as error:
+            if not self._previous.exists():
+                raise ValueError(f"{error}\nDelete it to train again from the start.") from error
+            self._check_owner(self._previous)
+            _log.warning(
+                "%s is cut off or missing; resuming from the checkpoint before it.", self._latest
+            )
+            self._previous.replace(self._latest)
+
+    def _check_owner(self, path: Path) -> None:
+        with checkpoints.opened(path) as (_, metadata):
+            if metadata["run"] != self._run:
+                raise ValueError(f"{path} is from a run with other settings, problems or models.")
