@@ -1,6 +1,7 @@
 """What the operators of table trees compute. None stands for no value."""
 
 import collections
+import math
 import operator
 import statistics
 from collections.abc import Callable, Iterable, Sequence
@@ -174,11 +175,19 @@ def through(first: Selection, second: Selection) -> Selection | None:
 
 
 def after(first: Selection, second: Selection) -> Selection | None:
-    return _combined(lambda a, b: (place for place in a if b and place > max(b)), first, second)
+    def later(ours: frozenset[int], theirs: frozenset[int]) -> Iterable[int]:
+        end = max(theirs, default=math.inf)
+        return (place for place in ours if place > end)
+
+    return _combined(later, first, second)
 
 
 def before(first: Selection, second: Selection) -> Selection | None:
-    return _combined(lambda a, b: (place for place in a if b and place < min(b)), first, second)
+    def earlier(ours: frozenset[int], theirs: frozenset[int]) -> Iterable[int]:
+        start = min(theirs, default=-math.inf)
+        return (place for place in ours if place < start)
+
+    return _combined(earlier, first, second)
 
 
 def _derived(like: Line, found: dict[int, tuple[Quantity | None, Sequence[Cell]]]) -> Line:

@@ -12,6 +12,7 @@ Rows = list[list[Cell]]
 
 _TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum)\W*", re.IGNORECASE)
 _PERHAPS_TOTAL = re.compile(r"total|\b(sum|all|overall|average|avg|mean)\b", re.IGNORECASE)
+_PERHAPS_MEAN = re.compile(r"av|mean|overall", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"^[*†]|:|(\S+ ){4}|^(source|note)", re.IGNORECASE)
 _MOST_TITLES = 8
 
@@ -70,8 +71,10 @@ def _has_header(rows: Rows) -> bool:
         return not any(tops)
     like_data, all_years = False, True
     for column, top in list(enumerate(tops))[len(tops) > 1 :]:
+        if not top:
+            continue
         below = [each for row in rows[1:21] if (each := cells.parse(row[column].text))]
-        if top and any((each.kind, each.unit) == (top.kind, top.unit) for each in below):
+        if any((each.kind, each.unit) == (top.kind, top.unit) for each in below):
             like_data = True
             all_years &= is_year(top) and not all(map(is_year, below))
     return not like_data or all_years or _counts_up(rows) or not (rows[0][0].text or all(tops[1:]))
@@ -96,30 +99,47 @@ def data_places(
 
     "Total" is enough. "Total sales", "Average" or no label at all must also add up.
     """
+    doubtful = [bool(_PERHAPS_TOTAL.search(label)) for label in labels]
+    if labels and not labels[-1]:
+        doubtful[-1] = True
+    lines = lines if any(doubtful) else ()  # Most tables need no adding up.
     kept: list[int] = []
-    since = 0  # Where, in `kept`, the places after the last subtotal begin.
+    # Of all the kept places, and of those after the last subtotal.
+    overall, section = _Tally(lines), _Tally(lines)
     for place, label in enumerate(labels):
-        doubtful = _PERHAPS_TOTAL.search(label) or (not label and place == len(labels) - 1)
-        parts = (each for each in (kept, kept[since:]) if len(each) > 1)
         if _TOTAL.fullmatch(label) or (
-            doubtful and any(_adds_up(lines, place, p, label) for p in parts)
+            doubtful[place] and any(each.comes_to(place, label) for each in (overall, section))
         ):
-            since = len(kept)
+            section = _Tally(lines)
         else:
             kept.append(place)
+            overall.add(place)
+            section.add(place)
     return tuple(kept) or tuple(range(len(labels)))
 
 
-def _adds_up(
-    lines: Sequence[Sequence[Quantity | None]], place: int, parts: list[int], label: str
-) -> bool:
-    fits = []
-    for line in lines:
-        found = [each.value for part in parts if (each := line[part])]
-        if (whole := line[place]) and found:
-            gap = abs(whole.value - Fraction(sum(found), len(found)))
-            is_mean = (
-                bool(re.search("(?i)av|mean|overall", label)) and gap <= abs(whole.value) / 200
-            )
-            fits.append(whole.value == sum(found) or is_mean)
-    return 2 * sum(fits) >= len(fits) > 0
+class _Tally:
+    """Each line's running sum, since every row of a long table may have to be checked."""
+
+    def __init__(self, lines: Sequence[Sequence[Quantity | None]]) -> None:
+        self.lines, self.places = lines, 0
+        self.sums, self.counts = [Fraction(0)] * len(lines), [0] * len(lines)
+
+    def add(self, place: int) -> None:
+        self.places += 1
+        for index, line in enumerate(self.lines):
+            if number := line[place]:
+                self.sums[index] += number.value
+                self.counts[index] += 1
+
+    def comes_to(self, place: int, label: str) -> bool:
+        """Whether at least half of the lines have their sum there, or a mean that is so called."""
+        may_be_mean = bool(_PERHAPS_MEAN.search(label))
+        fits = []
+        for line, total, count in zip(self.lines, self.sums, self.counts, strict=True):
+            if (number := line[place]) and count:
+                is_mean = (
+                    may_be_mean and abs(number.value - total / count) <= abs(number.value) / 200
+                )
+                fits.append(number.value == total or is_mean)
+        return self.places > 1 and 2 * sum(fits) >= len(fits) > 0

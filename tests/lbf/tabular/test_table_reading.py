@@ -1,3 +1,4 @@
+import time
 from fractions import Fraction
 
 import pandas as pd
@@ -75,6 +76,13 @@ def test_a_total_row_or_column_is_not_counted_twice():
     assert shown("?", table, "total", "May", "all") == "11"
     assert shown("?", table, "cell", "Shop", "largest", "June", "all") == "South"
     assert shown("?", table, "total", "rowtotals", "all") == "33"
+
+
+def test_a_long_table_whose_every_row_might_be_a_total_is_read_quickly():
+    rows = (f"All Saints {row} | {row % 7 + 10} | {row % 5 + 10} | 3" for row in range(2000))
+    start = time.process_time()
+    assert len(grid.read("\n".join(["School | A | B | C", *rows])).body) == 2000
+    assert time.process_time() - start < 2
 
 
 def test_blanks_are_passed_over_and_words_are_not():
