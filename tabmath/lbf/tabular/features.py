@@ -70,7 +70,9 @@ def of_words(reading: Reading) -> list[tuple[str, ...]]:
 def _size(quantity: values.Quantity) -> str:
     if quantity.value.denominator > 1:
         return "part"
-    return "year" if 1800 <= quantity.value <= 2100 else "one" if quantity.value == 1 else "count"
+    if values.may_be_year(quantity.value):
+        return "year"
+    return "one" if quantity.value == 1 else "count"
 
 
 def _kind(line: Line) -> str:

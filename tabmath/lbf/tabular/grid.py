@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from tabmath import limits, tables
-from tabmath.lbf.tabular import cells, outline
+from tabmath.lbf.tabular import cells, outline, values
 from tabmath.lbf.tabular.cells import Cell
 from tabmath.lbf.tabular.values import Quantity
 
@@ -45,6 +45,10 @@ class Line:
     def sizes(self) -> list[float]:
         """In order, for telling quickly how a question's number relates to the line."""
         return sorted(float(each.value) for each in self.numbers.values())
+
+    @property
+    def holds_dates(self) -> bool:
+        return self.sample is not None and self.sample.kind == values.DATE
 
     @functools.cached_property
     def holds_years(self) -> bool:

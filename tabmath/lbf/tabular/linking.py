@@ -1,18 +1,14 @@
 """The leaves that a question's tree may use, and where the question mentions each."""
 
 import collections
-import datetime
 import functools
-import math
-import re
-from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import limits
 from tabmath.lbf import reading
-from tabmath.lbf.tabular import cells, language, matching, values, words
+from tabmath.lbf.tabular import conventions, language, matching, words
 from tabmath.lbf.tabular import grid as grids
-from tabmath.lbf.tabular.grid import COLUMNS, ROWS, Grid
+from tabmath.lbf.tabular.grid import COLUMNS, ROWS, Grid, Line
 from tabmath.lbf.tabular.language import Leaf
 from tabmath.lbf.tabular.matching import Match, Phrase
 from tabmath.lbf.tabular.operations import Selection
@@ -25,11 +21,6 @@ NUMBER, COLUMN, CELL = "number", "column", "cell"
 _MOST_COLUMNS, _MOST_CELLS = 20, 12
 _FEW = 7  # Up to this many rows, or half as many values, need no mention to be leaves.
 _LEAST_SCORE = 0.2
-_SCALES = {
-    10**3: re.compile(r"(?i)thousand|[($€£]'?000s?\b|[($€£]k\)?$"),
-    10**6: re.compile(r"(?i:million)|[($€£]Mn?\)?$|[$€£]mn?\b"),
-    10**9: re.compile(r"(?i)billion|[($€£]bn?\)?$"),
-}
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "St")
 
 
@@ -82,7 +73,7 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
     """
     limits.check(len(question), reading.MAX_CHARACTERS, "characters")
     grid = grids.read(table)
-    split = tuple(_as_in_table(word, grid) for word in words.split(question))
+    split = tuple(conventions.as_in_table(word, grid) for word in words.split(question))
     limits.check(len(split), MAX_WORDS, "words")
     numbers = [
         Link(Leaf(word.text, language.NUMBER, word.quantity), NUMBER, None, [Match(1, (p,))], [])
@@ -94,52 +85,6 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
     links = numbers + _columns(grid, matcher)
     links += _cells(grid, matcher, links)[: MAX_LEAVES - len(links)]
     return Reading(split, grid, links, f"{title or ''} {grid.title}")
-
-
-def _as_in_table(word: Word, grid: Grid) -> Word:
-    """A date takes the table's year or order, and "5 million" is 5 under "(millions)"."""
-    quantity = word.quantity
-    dates = [line for line in grid.columns if line.sample and line.sample.kind == values.DATE]
-    if dates and re.fullmatch(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?", word.text):
-        texts = [cell.text for cell in dates[0].cells.values() if cell.quantity]
-        quantity = cells.read_column("date", [word.text, *filter(cells.is_slashed, texts)])[0]
-    if quantity and quantity.kind == values.DATE:
-        quantity = _in_year_of_table(quantity, grid) or quantity
-    elif quantity and quantity.value >= 1000 and not _names_a_line(word, grid):
-        quantity = _on_scale_of_table(quantity, grid)
-    return Word(word.text, words.key_of(quantity), quantity) if quantity else word
-
-
-def _names_a_line(word: Word, grid: Grid) -> bool:
-    """As 2020 does, where a column or a row is called "FY 2020"."""
-    names = (*grid.headers, *grid.columns[0].cells.values())
-    return any(word.text in re.findall(r"\d+", cell.text) for cell in names)
-
-
-def _on_scale_of_table(number: values.Quantity, grid: Grid) -> values.Quantity:
-    """By the column, with the scale that its header gives, whose numbers are most like it."""
-    fits = []
-    for header, line in zip(grid.headers, grid.columns, strict=True):
-        scale = next((size for size, mark in _SCALES.items() if mark.search(header.text)), 1)
-        if line.sizes and line.sizes[-1] > 0:
-            fits.append((abs(math.log(number.value / scale / Fraction(line.sizes[-1]))), scale))
-    return number._replace(value=number.value / min(fits, default=(0, 1))[1])
-
-
-def _in_year_of_table(date: values.Quantity, grid: Grid) -> values.Quantity | None:
-    dates = [n for line in grid.columns for n in line.numbers.values() if n.kind == values.DATE]
-    if not dates or (date.unit and dates[0].unit):
-        return None
-    day, theirs = _day(date), [_day(each) for each in dates]
-    nearest = min(
-        theirs,
-        key=lambda other: abs(other.replace(year=words.NO_YEAR) - day.replace(words.NO_YEAR)),
-    )
-    return words.date(nearest.year if dates[0].unit else None, day.month, day.day)
-
-
-def _day(date: values.Quantity) -> datetime.date:
-    return datetime.date.fromordinal(int(date.value))
 
 
 def _split_claims(found: list[list[Match]]) -> list[tuple[list[Match], list[Match]]]:
@@ -192,8 +137,8 @@ def _groups(grid: Grid) -> list[_Group]:
     """The texts by which a question can name rows. Dates give their months and years too."""
     groups: list[_Group] = []
     for index, line in enumerate(grid.columns):
-        dated = bool(line.sample and line.sample.kind == values.DATE)
-        if grid.has_stems or (line.numbers and index and not (dated or line.holds_years)):
+        is_measure = line.numbers and index and not (line.holds_dates or line.holds_years)
+        if grid.has_stems or is_measure:
             continue
         rows = collections.defaultdict(list)
         for place, cell in line.cells.items():
@@ -205,14 +150,19 @@ def _groups(grid: Grid) -> list[_Group]:
             if cell.quantity:
                 phrase = Phrase((key := words.key_of(cell.quantity),), {key: 1})
             groups.append(_Group(index, cell.text, frozenset(places), phrase))
-        months = collections.defaultdict(list)
-        years = {_day(date).year for date in line.numbers.values()} if dated else set()
-        for place, date in line.numbers.items() if dated else ():
-            month, year = words.MONTHS.split()[_day(date).month - 1].capitalize(), _day(date).year
-            for name in [month, *[f"{month} {year}", str(year)] * (len(years) > 1)]:
-                months[name].append(place)
-        for (month, places), phrase in zip(
-            months.items(), matching.phrases([*months]), strict=True
-        ):
-            groups.append(_Group(index, month, frozenset(places), phrase))
+        periods = _periods(line) if line.holds_dates else {}
+        for name, phrase in zip(periods, matching.phrases([*periods]), strict=True):
+            groups.append(_Group(index, name, frozenset(periods[name]), phrase))
     return groups
+
+
+def _periods(dates: Line) -> dict[str, list[int]]:
+    """The places in each month. If there are several years, those in each year's too."""
+    days = {place: date.day for place, date in dates.numbers.items()}
+    several_years = len({day.year for day in days.values()}) > 1
+    periods = collections.defaultdict(list)
+    for place, day in days.items():
+        month = words.MONTHS.split()[day.month - 1].capitalize()
+        for name in [month, f"{month} {day.year}", str(day.year)] if several_years else [month]:
+            periods[name].append(place)
+    return periods

@@ -61,7 +61,7 @@ def _title_rows(rows: Rows) -> int:
 
 def is_year(quantity: Quantity) -> bool:
     plain = quantity.kind == values.NUMBER and not quantity.unit
-    return plain and quantity.value.denominator == 1 and 1800 <= quantity.value <= 2100
+    return plain and values.may_be_year(quantity.value)
 
 
 def _has_header(rows: Rows) -> bool:
@@ -89,7 +89,8 @@ def _counts_up(rows: Rows) -> bool:
         return False
     first = int(texts[0])
     in_order = list(map(int, texts)) == list(range(first, first + len(texts)))
-    return in_order and (1800 <= first <= 2100 or (first == 1 and len(texts) > 2 and len(rows) > 2))
+    from_one = first == 1 and len(texts) > 2 and len(rows) > 2
+    return in_order and (values.may_be_year(first) or from_one)
 
 
 def data_places(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tabmath import equations
 
-KINDS = ("number", "money", "percent", "fraction", "time", "duration", "date")
-NUMBER, MONEY, PERCENT, FRACTION, TIME, DURATION, DATE = KINDS
+NUMBER, MONEY, PERCENT, FRACTION = "number", "money", "percent", "fraction"
+TIME, DURATION, DATE = "time", "duration", "date"
 COLONS = ":"  # The unit of 14:30, which may also be a length in minutes and seconds.
 DAY = 24 * 60
 # By their stems: what each measures, and its size.
@@ -44,6 +44,11 @@ class Quantity(NamedTuple):
         return self.kind == DATE or (self.kind == TIME and self.unit != COLONS)
 
     @property
+    def day(self) -> datetime.date:
+        """Of a date."""
+        return datetime.date.fromordinal(int(self.value))
+
+    @property
     def plain(self) -> str:
         """Unrounded, and with no sign of money or percent: 9.60, 2/5 or 3:15 P.M."""
         if self.kind == DATE:
@@ -67,6 +72,10 @@ class Quantity(NamedTuple):
         near = _rounded(self.value, 2 if abs(self.value) >= 1 else 4)
         about = f" ({'about ' * (near != self.value)}{equations.number_text(near)}{sign})"
         return plain + sign + about * ("/" in plain)
+
+
+def may_be_year(number: Fraction | int) -> bool:
+    return number.denominator == 1 and 1800 <= number <= 2100
 
 
 def add(a: Quantity, b: Quantity) -> Quantity | None:
@@ -138,7 +147,7 @@ def _rounded(value: Fraction, places: int) -> Fraction:
 def _date_text(date: Quantity) -> str:
     if not 1 <= date.value <= datetime.date.max.toordinal():
         return f"day {equations.number_text(date.value)}"
-    day = datetime.date.fromordinal(int(date.value))
+    day = date.day
     return day.isoformat() if date.unit else f"{day:%B} {day.day}"
 
 

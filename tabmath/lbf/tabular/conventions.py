@@ -1,0 +1,58 @@
+"""A question's numbers and dates, read by the conventions of its table."""
+
+import math
+import re
+from fractions import Fraction
+
+from tabmath.lbf.tabular import cells, values, words
+from tabmath.lbf.tabular.grid import Grid
+from tabmath.lbf.tabular.values import Quantity
+from tabmath.lbf.tabular.words import Word
+
+_SCALES = {
+    10**3: re.compile(r"(?i)thousand|[($€£]'?000s?\b|[($€£]k\)?$"),
+    10**6: re.compile(r"(?i:million)|[($€£]Mn?\)?$|[$€£]mn?\b"),
+    10**9: re.compile(r"(?i)billion|[($€£]bn?\)?$"),
+}
+
+
+def as_in_table(word: Word, grid: Grid) -> Word:
+    """A date takes the table's year or order, and "5 million" is 5 under "(millions)"."""
+    quantity = word.quantity
+    dates = [line for line in grid.columns if line.holds_dates]
+    if dates and re.fullmatch(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?", word.text):
+        texts = [cell.text for cell in dates[0].cells.values() if cell.quantity]
+        quantity = cells.read_column("date", [word.text, *filter(cells.is_slashed, texts)])[0]
+    if quantity and quantity.kind == values.DATE:
+        quantity = _in_year_of_table(quantity, grid) or quantity
+    elif quantity and quantity.value >= 1000 and not _names_a_line(word, grid):
+        quantity = _on_scale_of_table(quantity, grid)
+    return Word(word.text, words.key_of(quantity), quantity) if quantity else word
+
+
+def _names_a_line(word: Word, grid: Grid) -> bool:
+    """As 2020 does, where a column or a row is called "FY 2020"."""
+    names = (*grid.headers, *grid.columns[0].cells.values())
+    return any(word.text in re.findall(r"\d+", cell.text) for cell in names)
+
+
+def _on_scale_of_table(number: Quantity, grid: Grid) -> Quantity:
+    """By the column, with the scale that its header gives, whose numbers are most like it."""
+    fits = []
+    for header, line in zip(grid.headers, grid.columns, strict=True):
+        scale = next((size for size, mark in _SCALES.items() if mark.search(header.text)), 1)
+        if line.sizes and line.sizes[-1] > 0:
+            fits.append((abs(math.log(number.value / scale / Fraction(line.sizes[-1]))), scale))
+    return number._replace(value=number.value / min(fits, default=(0, 1))[1])
+
+
+def _in_year_of_table(date: Quantity, grid: Grid) -> Quantity | None:
+    dates = [n for line in grid.columns for n in line.numbers.values() if n.kind == values.DATE]
+    if not dates or (date.unit and dates[0].unit):
+        return None
+    day, theirs = date.day, [each.day for each in dates]
+    nearest = min(
+        theirs,
+        key=lambda other: abs(other.replace(year=words.NO_YEAR) - day.replace(words.NO_YEAR)),
+    )
+    return words.date(nearest.year if dates[0].unit else None, day.month, day.day)
