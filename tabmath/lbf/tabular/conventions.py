@@ -1,7 +1,10 @@
 """A question's numbers and dates, read by the conventions of its table."""
 
+import functools
+import itertools
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 
 from tabmath.lbf.tabular import cells, values, words
@@ -9,6 +12,8 @@ from tabmath.lbf.tabular.grid import Grid
 from tabmath.lbf.tabular.values import Quantity
 from tabmath.lbf.tabular.words import Word
 
+_SLASHED = re.compile(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?")
+_BEFORE_A_YEAR = {"in", "during", "since", "before", "after", "until", "year", "fy"}
 _SCALES = {
     10**3: re.compile(r"(?i)thousand|[($€£]'?000s?\b|[($€£]k\)?$"),
     10**6: re.compile(r"(?i:million)|[($€£]Mn?\)?$|[$€£]mn?\b"),
@@ -16,24 +21,37 @@ _SCALES = {
 }
 
 
-def as_in_table(word: Word, grid: Grid) -> Word:
+def as_in_table(question: Sequence[Word], grid: Grid) -> tuple[Word, ...]:
     """A date takes the table's year or order, and "5 million" is 5 under "(millions)"."""
+    pairs = itertools.pairwise([Word("", ""), *question])
+    return tuple(_reread(word, previous, grid) for previous, word in pairs)
+
+
+def _reread(word: Word, previous: Word, grid: Grid) -> Word:
     quantity = word.quantity
-    dates = [line for line in grid.columns if line.holds_dates]
-    if dates and re.fullmatch(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?", word.text):
+    if _SLASHED.fullmatch(word.text) and (dates := [c for c in grid.columns if c.holds_dates]):
         texts = [cell.text for cell in dates[0].cells.values() if cell.quantity]
         quantity = cells.read_column("date", [word.text, *filter(cells.is_slashed, texts)])[0]
     if quantity and quantity.kind == values.DATE:
         quantity = _in_year_of_table(quantity, grid) or quantity
-    elif quantity and quantity.value >= 1000 and not _names_a_line(word, grid):
+    elif quantity and quantity.value >= 1000 and _is_amount(word, previous, grid):
         quantity = _on_scale_of_table(quantity, grid)
     return Word(word.text, words.key_of(quantity), quantity) if quantity else word
 
 
-def _names_a_line(word: Word, grid: Grid) -> bool:
-    """As 2020 does, where a column or a row is called "FY 2020"."""
-    names = (*grid.headers, *grid.columns[0].cells.values())
-    return any(word.text in re.findall(r"\d+", cell.text) for cell in names)
+def _is_amount(word: Word, previous: Word, grid: Grid) -> bool:
+    """As 2000 is in "over 2000", but not in "since 2000", nor where a row is called "FY 2000"."""
+    if not word.text.isdecimal():
+        return True
+    is_year = previous.text.lower() in _BEFORE_A_YEAR and values.may_be_year(int(word.text))
+    return not is_year and word.text not in _digits_in_names(grid)
+
+
+@functools.lru_cache(64)
+def _digits_in_names(grid: Grid) -> frozenset[str]:
+    naming = [grid.columns[0], *(c for c in grid.columns[1:] if c.holds_dates or not c.numbers)]
+    names = itertools.chain(grid.headers, *(line.cells.values() for line in naming))
+    return frozenset(digits for cell in names for digits in re.findall(r"\d+", cell.text))
 
 
 def _on_scale_of_table(number: Quantity, grid: Grid) -> Quantity:

@@ -73,7 +73,7 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
     """
     limits.check(len(question), reading.MAX_CHARACTERS, "characters")
     grid = grids.read(table)
-    split = tuple(conventions.as_in_table(word, grid) for word in words.split(question))
+    split = conventions.as_in_table(words.split(question), grid)
     limits.check(len(split), MAX_WORDS, "words")
     numbers = [
         Link(Leaf(word.text, language.NUMBER, word.quantity), NUMBER, None, [Match(1, (p,))], [])

@@ -29,7 +29,7 @@ _UNUSUAL = 0.6  # For any summary but a total.
 _ODD = 2.0  # See `_oddness`.
 # These bound the work for any problem.
 _MOST_OF_A_ROLE, _MOST_TERMS, _MOST_PAIRS, _MOST_SUMS, _MOST_FOUND = 6, 80, 200, 60, 200
-_REVISION = 5  # In the cache's keys. Raise it with any change to what is found.
+_REVISION = 6  # In the cache's keys. Raise it with any change to what is found.
 
 _SUMMARIES = ("total", "min", "max", "mean", "median", "mode", "range", "slope")
 _OF_TWO_NUMBERS = ("+", "-", "*", "/", "percent", "growth", "drop", "raised", "lowered")

@@ -232,3 +232,20 @@ def test_frames_with_other_labels():
 def test_an_amount_takes_its_columns_scale_and_a_year_does_not(table):
     found = linking.read("Were there more than 5000 in 2020?", table)
     assert [word.quantity.value for word in found.words if word.quantity] == [5, 2020]
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("Visitors in 2018?", 2018),
+        ("The 2020 visitors?", 2020),
+        ("Visitors with permit 4711?", 4711),
+        ("Over 2000 visitors?", 2),
+        ("After 5000 visitors?", 5),
+    ],
+)
+def test_a_year_or_a_name_outside_the_first_column_takes_no_scale(question, value):
+    table = """Town | Day | Permit | Visitors (thousands)
+    Avon | 2020-01-03 | Permit 4711 | 3
+    Bath | 2021-01-04 | Permit 4712 | 7"""
+    assert linking.read(question, table).links[0].leaf.value.value == value
