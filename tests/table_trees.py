@@ -2,7 +2,7 @@
 
 from tabmath import Problem
 from tabmath.lbf.tabular import language
-from tabmath.lbf.tabular.examples import FIRST_LEAF, TableExample
+from tabmath.lbf.tabular.examples import CONSTANT_TOKENS, TableExample
 
 SHOP = """Item | Type | Price | Sold
 Pen | Office | $1.20 | 30
@@ -18,8 +18,7 @@ def read(question, table=SHOP, answer=None, labels=(), **fields):
 def tree(example, *names):
     """A name that a number and a cell share is the cell's."""
     own = {link.leaf.name: t for t, link in enumerate(example.reading.links, example.first_link)}
-    fixed = {name: token for token, name in enumerate(language.CONSTANTS, FIRST_LEAF)}
-    return tuple((language.TOKENS | fixed | own)[name] for name in names)
+    return tuple((language.TOKENS | CONSTANT_TOKENS | own)[name] for name in names)
 
 
 def shown(question, table, *names):

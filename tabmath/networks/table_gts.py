@@ -81,10 +81,8 @@ class TableGts(Gts):
 
     def blank_inputs(self) -> tuple:
         one = jnp.ones((1, 1, 1), int)
-        types, meanings = (
-            jnp.ones((1, self.constants + 1), int),
-            jnp.ones((1, 2, self.meaning_size)),
-        )
+        types = jnp.ones((1, self.constants + 1), int)
+        meanings = jnp.ones((1, 2, self.meaning_size))
         return one, one[0], Layout(one, types, one, one, meanings)
 
     def encode(
@@ -98,11 +96,10 @@ class TableGts(Gts):
         count, mask, present = words.shape[1], words[..., 0] > 0, positions >= 0
         likeness = layout.meanings[:, count:] @ layout.meanings[:, :count].mT
         likeness = nn.relu(likeness - _UNRELATED) / (1 - _UNRELATED)
-        lead = (
-            likeness == likeness.max(1, keepdims=True)
-        ) * likeness  # For its word, of all leaves.
-        to_words = jnp.dstack([likeness, lead]).reshape(*likeness.shape[:2], 2, count).mT
-        to_words = jnp.concatenate([_bits(layout.to_words, WORD_RELATIONS), to_words], -1)
+        lead = (likeness == likeness.max(1, keepdims=True)) * likeness  # Of each word's best leaf.
+        to_words = jnp.concatenate(
+            [_bits(layout.to_words, WORD_RELATIONS), likeness[..., None], lead[..., None]], -1
+        )
 
         meanings = self.meaning(layout.meanings * self.meaning_size**0.5) / 2
         if dropout:  # Whole vectors, so that the network learns to do without any one of them.

@@ -13,9 +13,10 @@ from tabmath.lbf.synthetic import grammar, sheets
 from tabmath.lbf.synthetic.grammar import Draft
 from tabmath.lbf.synthetic.sheets import Sheet
 from tabmath.lbf.tabular import language, linking
-from tabmath.lbf.tabular.examples import FIRST_LEAF, MAX_TREE_SIZE, NO_ANSWER, TableExample
+from tabmath.lbf.tabular.examples import CONSTANT_TOKENS, MAX_TREE_SIZE, NO_ANSWER, TableExample
 from tabmath.problems import Problem
 
+_FIXED_TOKENS = language.TOKENS | CONSTANT_TOKENS
 _SHEETS_AT_HAND = 40
 _QUESTIONS_A_SHEET = 5
 _TRIES = 40
@@ -82,12 +83,7 @@ def _tokens(example: TableExample, items: Sequence[grammar.Item]) -> tuple[int, 
 
     for item in items:
         if isinstance(item, str):
-            is_operator = item in language.TOKENS
-            tree.append(
-                language.TOKENS[item]
-                if is_operator
-                else FIRST_LEAF + language.CONSTANTS.index(item)
-            )
+            tree.append(_FIXED_TOKENS[item])
         elif fitting := [token for token, link in links.items() if fits(link, item)]:
             tree.append(min(fitting, key=tree.count))  # Equal numbers are taken in turn.
         else:

@@ -15,7 +15,7 @@ from tabmath import equations
 from tabmath.lbf.examples import Tree
 from tabmath.lbf.ranking import Solution
 from tabmath.lbf.tabular import language, linking, values
-from tabmath.lbf.tabular.examples import FIRST_LEAF, TableExample
+from tabmath.lbf.tabular.examples import CONSTANT_TOKENS, TableExample
 from tabmath.lbf.tabular.grid import Line
 
 _FLATTENING = 0.74
@@ -45,10 +45,10 @@ def weigh(example: TableExample, beam: Sequence[Solution], known: Container[str]
 
 
 def _doubt(example: TableExample, solution: Solution) -> float:
-    return sum(_WEIGHTS[name] * count for name, count in signs(example, solution).items())
+    return sum(_WEIGHTS[name] * count for name, count in _signs(example, solution).items())
 
 
-def signs(example: TableExample, solution: Solution) -> dict[str, int]:
+def _signs(example: TableExample, solution: Solution) -> dict[str, int]:
     """How many of each the tree has."""
     reading, value = example.reading, solution.value
     used = [link for t, link in enumerate(reading.links, example.first_link) if t in solution.tree]
@@ -113,12 +113,9 @@ class _Part(NamedTuple):
 
 
 def _adds_unlike_columns(example: TableExample, tree: Tree) -> bool:
-    grid, across = (
-        example.reading.grid,
-        (language.CONSTANTS.index(n) for n in ("rowtotals", "rowmeans")),
-    )
+    grid = example.reading.grid
     styles = {sample[1:] for index in grid.measures if (sample := grid.columns[index].sample)}
-    return len(styles) > 1 and any(FIRST_LEAF + index in tree for index in across)
+    return len(styles) > 1 and any(CONSTANT_TOKENS[n] in tree for n in ("rowtotals", "rowmeans"))
 
 
 def _repeats_the_question(example: TableExample, tree: Tree, used: list[linking.Link]) -> bool:

@@ -16,7 +16,8 @@ from tabmath.problems import ROUNDED, Problem
 
 MAX_TREE_SIZE = 31
 FIRST_LEAF = len(language.OPERATORS)
-NO_ANSWER: Tree = (FIRST_LEAF + language.CONSTANTS.index("nothing"),)
+CONSTANT_TOKENS = {name: token for token, name in enumerate(language.CONSTANTS, FIRST_LEAF)}
+NO_ANSWER: Tree = (CONSTANT_TOKENS["nothing"],)
 
 Value = Quantity | str | None
 _LEAST_OVERLAP = 0.5  # Of the words of an answer, with those of the option that it stands for.

@@ -24,15 +24,8 @@ _SPELLINGS = {name[:3]: name for name in f"{MONTHS} {_DAYS}".split()}
 _SPELLINGS |= {"sept": "september", "tues": "tuesday", "thur": "thursday", "thurs": "thursday"}
 _SPELLINGS |= {"qty": "quantity", "avg": "average", "dept": "department", "amt": "amount"}
 _SPELLINGS |= {"hr": "hour", "hrs": "hour", "h": "hour", "min": "minute", "mins": "minute"}
-_SPELLINGS |= {
-    "lb": "pound",
-    "lbs": "pound",
-    "kg": "kilogram",
-    "kilos": "kilogram",
-    "g": "gram",
-    "pts": "point",
-    "yr": "year",
-}
+_SPELLINGS |= {"lb": "pound", "lbs": "pound", "kg": "kilogram", "kilos": "kilogram", "g": "gram"}
+_SPELLINGS |= {"pts": "point", "yr": "year"}
 _SPELLINGS |= {"children": "child", "men": "man", "women": "woman", "people": "person"}
 _SPELLINGS |= {"sold": "sell", "spent": "spend", "won": "win", "paid": "pay", "bought": "buy"}
 _SPELLINGS |= {"lost": "loss", "slept": "sleep", "ran": "run"}
