@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from tqdm.auto import tqdm
 
 from tabmath.lbf.synthetic import grammar, sheets
+from tabmath.lbf.synthetic.columns import Column
 from tabmath.lbf.synthetic.grammar import Draft
 from tabmath.lbf.synthetic.sheets import Sheet
 from tabmath.lbf.tabular import language, linking
@@ -73,7 +74,7 @@ def _tokens(example: TableExample, items: Sequence[grammar.Item]) -> tuple[int, 
     links, tree = dict(enumerate(example.reading.links, example.first_link)), list[int]()
 
     def fits(link: linking.Link, item: grammar.Item) -> bool:
-        if isinstance(item, sheets.Column):
+        if isinstance(item, Column):
             same = link.role == linking.COLUMN and link.column == item.place
             return same and bool(link.matches or not item.period)
         if isinstance(item, sheets.Value):

@@ -11,8 +11,9 @@ from fractions import Fraction
 from typing import Any
 
 from tabmath.lbf.synthetic import lexicon
+from tabmath.lbf.synthetic.columns import PERIODS, Column
 from tabmath.lbf.synthetic.lexicon import Category, Measure
-from tabmath.lbf.synthetic.sheets import PERIODS, Column, Sheet, Value
+from tabmath.lbf.synthetic.sheets import Sheet, Value
 from tabmath.lbf.tabular import cells, words
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -25,7 +26,7 @@ _BURDENS = (*_PRICES, "bigprice", "rent", "finish", "wait", "defects", "losses",
 _WHOLES = {"wins": "played", "losses": "played", "booked": "capacity", "defects": "output"}
 _WHOLES |= {"paid": "due", "actual": "budget", "signups": "visitors"}
 _CONDITIONS: dict[str, Callable[[Any], Any]] = {
-    "money": lambda column: column.words.values[0] == "money",
+    "money": lambda column: column.words.style == "money",
     "price": lambda column: column.key in _PRICES,
     "year": lambda column: column.key == "year",
     "age": lambda column: column.key == "age",
@@ -33,8 +34,8 @@ _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "merit": lambda column: column.key not in _BURDENS,
     "plain": lambda column: not column.period,
     "stored": lambda column: column.cells,
-    "amount": lambda column: column.words.values[0] not in ("year", "percent"),
-    "timed": lambda column: column.parts and _is_time(column.parts[1]),
+    "amount": lambda column: column.words.style not in ("year", "percent"),
+    "timed": lambda column: column.parts and column.parts[1].holds_times,
     "first": lambda column: column.key in ("start", "departs", "clockin"),
     "second": lambda column: column.key in ("end", "arrives", "clockout"),
     "person": lambda column: column.key in ("person", "firm"),
@@ -76,7 +77,7 @@ class Blanks:
         """What a variable stands for: a Column, a Value, or the text of a number."""
         name, sheet = scope.get(name, name), self.sheet
         if name in ("v", "w", "x", "t", "u"):
-            columns = [c for c in sheet.measures if _is_time(c) == (name in "tu")]
+            columns = [c for c in sheet.measures if c.holds_times == (name in "tu")]
             return self._new(name, columns + sheet.derived * (name == "v"), self._holds("wide"))
         if name in ("G", "H", "F"):
             categories = [c for c in sheet.columns if isinstance(c.words, Category)]
@@ -134,7 +135,7 @@ class Blanks:
         text = self.any(column.cells)
         number = cells.parse(text)
         assert number
-        if _is_time(column):
+        if column.holds_times:
             hour = int(number.value // 60)
             rounded = [f"{hour % 12 or 12}{gap}{'ap'[hour >= 12]}m" for gap in ("", " ")]
             return text if name == "e" else self.any([text, *rounded, f"{hour}:00"])
@@ -145,7 +146,7 @@ class Blanks:
                 + 2
                 + Fraction(3, 2) * abs(_value(self.thing("n", {"v": self._name_of(column)})))
             )
-        if name != "e" and column.words.values[0] != "year":
+        if name != "e" and column.words.style != "year":
             size = Fraction(f"{float(size):.{self.draw.randint(1, 2)}g}")
         digits = (
             f"{int(size):{self.any([',', '']) * (size > 2100)}}"
@@ -251,12 +252,12 @@ class Blanks:
         """With the form "alone", the unit is all that says which column is meant."""
         assert isinstance(column.words, Measure)
         others = [each for each in self.sheet.measures if each is not column]
-        if re.search("[$€£%]|dollars|percent|m$", number) or _is_time(column):
-            alike = [each for each in others if each.words.values[0] == column.words.values[0]]
+        if re.search("[$€£%]|dollars|percent|m$", number) or column.holds_times:
+            alike = [each for each in others if each.words.style == column.words.style]
             return number + self.need(form != "alone" or not alike)
         if form == "alone":
-            self.need(column.words.values[0] != "money" and not column.period)
-        unit = "".join(column.words.values[3:])
+            self.need(column.words.style != "money" and not column.period)
+        unit = column.words.unit
         if (
             unit
             and self.draw.random() < 0.5
@@ -312,14 +313,14 @@ class Blanks:
         if form in ("many", "units", "many_more", "many_fewer"):
             amounts = self._own(column, "amounts")
             if (
-                said.values[0] == "whole"
+                said.style == "whole"
                 and not column.period
                 and header.endswith("s")
                 and "umber" not in header
             ):
                 amounts = [*amounts, *[f"many {header}"] * len(amounts)]
             if not amounts and not column.period and column.header:
-                amounts = [f"much {header}"] * (said.values[0] == "money")
+                amounts = [f"much {header}"] * (said.style == "money")
             many, units = self.any(amounts).split(" ", 1)
             than = form[5:].replace("fewer", "less" if many == "much" else "fewer")
             return units if form == "units" else f"{many} {than} {units}"
@@ -336,10 +337,6 @@ class Blanks:
             "least": ("downward", 1),
         }[form]
         return self.any(self._own(column, field)).split(",")[degree]
-
-
-def _is_time(column: Column) -> bool:
-    return isinstance(column.words, Measure) and column.words.values[0] == "time"
 
 
 def _plural(noun: str) -> str:

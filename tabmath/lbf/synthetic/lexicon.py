@@ -15,6 +15,15 @@ class Measure(NamedTuple):
     downward: list[str]
     hows: list[str]
 
+    @property
+    def style(self) -> str:
+        """Such as "money" or "time"; or "=", if it is worked out from two others."""
+        return self.values[0]
+
+    @property
+    def unit(self) -> str:
+        return "".join(self.values[3:])
+
 
 class Category(NamedTuple):
     headers: list[str]
