@@ -8,9 +8,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath.lbf.synthetic import lexicon
-from tabmath.lbf.synthetic.blanks import Blanks, Unsuited
+from tabmath.lbf.synthetic.blanks import Blanks
 from tabmath.lbf.synthetic.columns import Column
 from tabmath.lbf.synthetic.sheets import Sheet, Value
+from tabmath.lbf.synthetic.variables import Unsuited
 from tabmath.lbf.tabular import language
 
 Item = str | Column | Value | Fraction
