@@ -61,7 +61,7 @@ class Client:
             from tabmath.llm.embedded.transport import EmbeddedTransport  # Brings in JAX.
 
             url, key = httpx.URL("http://embedded"), None
-            transport = EmbeddedTransport(settings.engine, settings.precision)
+            transport = EmbeddedTransport(settings.engine, settings.precision, cache_dir)
             self.source = transport.model.revision
             if settings.precision != "float32":  # Rounding changes some replies.
                 self.source += f" {settings.precision}"

@@ -49,6 +49,7 @@ class Pretrained:
     """Finds the configuration at once, so a wrong name fails early; weights come when asked for.
 
     With `newest` off, the hub is asked only for files that have not been downloaded yet.
+    Weights in PyTorch's format are converted once, into `cache_dir`.
     """
 
     def __init__(

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -24,9 +25,15 @@ class TextEncoder:
     A text is cut to the model's limit, which is 512 tokens for BERT and 256 for MiniLM.
     """
 
-    def __init__(self, name: str, texts_per_row: int = 8, newest: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        texts_per_row: int = 8,
+        newest: bool = True,
+        cache_dir: str | Path | None = None,
+    ) -> None:
         self._texts_per_row = texts_per_row
-        self.model = Pretrained(name, "bert", newest=newest)
+        self.model = Pretrained(name, "bert", newest=newest, cache_dir=cache_dir)
         self.config = bert_weights.read_config(self.model)
         pooling = self.model.read_json("1_Pooling/config.json")
         self._mean_pooled = bool(

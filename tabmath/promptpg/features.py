@@ -16,7 +16,7 @@ class Encoder:
     """Encodes problems as a prompt's last block. With a `cache_dir`, each text only once, ever."""
 
     def __init__(self, model_config: str, cache_dir: str | Path | None = None) -> None:
-        self._encode = TextEncoder(model_config)
+        self._encode = TextEncoder(model_config, cache_dir=cache_dir)
         self._cache_path = Path(cache_dir).expanduser() / "features.sqlite" if cache_dir else None
         self.model = self._encode.model
 

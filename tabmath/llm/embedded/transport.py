@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -17,9 +18,11 @@ from tabmath.networks.pretrained import Pretrained
 class EmbeddedTransport(httpx.AsyncBaseTransport):
     """Serves chat and completions requests. The weights load when the first one comes."""
 
-    def __init__(self, name: str, precision: str = "float32") -> None:
+    def __init__(
+        self, name: str, precision: str = "float32", cache_dir: str | Path | None = None
+    ) -> None:
         try:
-            self.model = Pretrained(name, "llama")
+            self.model = Pretrained(name, "llama", cache_dir=cache_dir)
         except ValueError as error:
             raise ValueError(f"{error}\nFor a model on a server, give --base_url too.") from error
         self._config, self._precision = llama_weights.read_config(self.model), precision
