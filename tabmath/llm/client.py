@@ -56,19 +56,17 @@ class Client:
         if settings.base_url:
             url = keys.check_base_url(settings.base_url)
             key, transport = keys.read_key(url, api_key_env), None
-            self.source = str(url).rstrip("/")  # Where replies come from, for the cache's keys.
         else:
             from tabmath.llm.embedded.transport import EmbeddedTransport  # Brings in JAX.
 
             url, key = httpx.URL("http://embedded"), None
             transport = EmbeddedTransport(settings.engine, settings.precision, cache_dir)
-            self.source = transport.model.revision
-            if settings.precision != "float32":  # Rounding changes some replies.
-                self.source += f" {settings.precision}"
         self._concurrency = concurrency or (
             _EMBEDDED_CONCURRENCY if transport else _SERVER_CONCURRENCY
         )
         self._server = Server(settings, url, key, self._concurrency, timeout, transport)
+        # Where replies come from, for the cache's keys.
+        self.source = transport.source if transport else self._server.address
         self._cache = caches.Cache(caches.cache_folder(cache_dir) / "replies.sqlite")
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._loop = asyncio.new_event_loop()

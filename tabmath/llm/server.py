@@ -48,7 +48,8 @@ class Server:
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self._settings, self._url, self._key = settings, url, key
-        self._endpoint = httpx.URL(f"{str(url).rstrip('/')}/{settings.path}")
+        self.address = str(url).rstrip("/")
+        self._endpoint = httpx.URL(f"{self.address}/{settings.path}")
         self._headers = {"User-Agent": "tabmath"} | (
             {"Authorization": f"Bearer {key}"} if key else {}
         )

@@ -231,6 +231,11 @@ def test_everything_that_affects_a_reply_is_in_its_key(server):
     assert len(server.requests) == len(changes)
 
 
+def test_a_closing_slash_changes_neither_the_path_nor_the_key(server):
+    assert ask(server, base_url=f"{server.url}/") == ask(server)
+    assert [request.path for request in server.requests] == ["/v1/chat/completions"]
+
+
 def test_blocking_call_works_inside_a_running_loop(server):
     async def notebook_cell():
         return ask(server)

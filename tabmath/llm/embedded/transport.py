@@ -33,6 +33,12 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         self._waiting: dict[Generation, asyncio.Future[None]] = {}
         self._driver: asyncio.Task[None] | None = None
 
+    @property
+    def source(self) -> str:
+        """Names what decides the replies: the model, and its rounding, which changes some."""
+        revision = self.model.revision
+        return revision if self._precision == "float32" else f"{revision} {self._precision}"
+
     def _tokenize(self, body: dict[str, Any]) -> list[int]:
         """The prompt of a request, as the model sees it."""
         tokenizer = self.model.tokenizer
