@@ -1,26 +1,13 @@
 """The OpenAI-compatible wire format: what is sent, and how servers really answer."""
 
 import dataclasses
-import email.utils
-import re
-import time
 from typing import Any, NamedTuple
 
 import httpx
 
+from tabmath.llm.errors import PassingError, ServerError, classify
+
 APIS = ("chat", "completions")
-TOO_LONG = "The prompt is too long"  # How such a reply's error starts.
-_NO_ROOM = re.compile(
-    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too (long|large)"
-    r"|input token count.*exceeds",
-    re.IGNORECASE,
-)
-_FATAL_CAUSES = {
-    401: "the key is missing or wrong (see --api_key_env)",
-    402: "the account's credit has run out",
-    403: "the key may not do this",
-    404: "no such model or path (check --engine, --api, and that --base_url ends like /v1)",
-}
 
 
 class Given(NamedTuple):
@@ -36,9 +23,7 @@ class ModelSettings:
 
     engine: str
     base_url: str | None = None
-    api: str | None = (
-        None  # By default, chat with a server and completions with the embedded model.
-    )
+    api: str | None = None  # By default, chat with a server and completions without one.
     temperature: float = 0.0
     max_tokens: int = 512
     top_p: float = 1.0
@@ -110,36 +95,10 @@ class Reply(NamedTuple):
     log_likelihood: float | None = None  # Of a `Given` ending: the mean over its tokens, in nats.
 
 
-class ServerError(ValueError):
-    """The server cannot serve this run at all."""
-
-
-class CallError(Exception):
-    """This call failed, and would fail again."""
-
-
-class PromptTooLong(CallError):
-    """The prompt and the longest reply do not fit the model's context."""
-
-
-class PassingError(CallError):
-    """This call failed, and may work later."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-
-
-class ParameterRefused(CallError):
-    def __init__(self, message: str, parameter: str) -> None:
-        super().__init__(message)
-        self.parameter = parameter
-
-
 def read_reply(
     response: httpx.Response, sent: dict[str, Any], stop: list[str], prompt: str | Given
 ) -> Reply:
-    """The reply in a response, or else the error above that fits it."""
+    """The reply in a response, or else the error that fits it."""
     try:
         body = response.json()
     except ValueError:
@@ -149,11 +108,11 @@ def read_reply(
     if not isinstance(body, dict):
         body = {}
     if body.get("error") or not response.is_success:
-        raise _classify(response, body.get("error") or body, sent)
+        raise classify(response, body.get("error") or body, sent)
     try:
         choice = body["choices"][0]
         if choice.get("error"):
-            raise _classify(response, choice["error"], sent)
+            raise classify(response, choice["error"], sent)
         text = choice["message"].get("content") if "message" in choice else choice["text"]
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
@@ -188,48 +147,3 @@ def cut_at_stop(text: str, stop: list[str]) -> str:
     for marker in stop:
         text = text.partition(marker)[0]
     return text
-
-
-def _classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exception:
-    error = error if isinstance(error, dict) else {"message": error}
-    status = response.status_code
-    if response.is_success:
-        status = int(error["code"]) if re.fullmatch(r"[45]\d\d", str(error.get("code"))) else 500
-    message = f"HTTP {status}: {error.get('message') or response.text}"
-    if "insufficient_quota" in response.text:
-        return ServerError(f"The account's quota has run out. {message}")
-    if status == 400 and re.search(r"\bAPI.key\b", message, re.IGNORECASE):  # Gemini's way.
-        status = 401
-    if status in _FATAL_CAUSES:
-        return ServerError(f"The server refused the call: {_FATAL_CAUSES[status]}. {message}")
-    if status != 429 and _NO_ROOM.search(response.text):
-        return PromptTooLong(message)
-    if status in (408, 409, 429) or status >= 500:
-        return PassingError(message, _retry_after(response))
-    if parameter := _refused_parameter(error.get("param"), message, sent):
-        return ParameterRefused(message, parameter)
-    return CallError(message)
-
-
-def _refused_parameter(named: Any, message: str, sent: dict[str, Any]) -> str | None:
-    """An optional parameter that the error blames, in its `param` or else in its message."""
-    optional = [name for name in sent if name not in ("model", "messages", "prompt")]
-    if named:
-        return named if named in optional else None
-    return next(
-        (name for name in optional if re.search(rf"\b{name}(_sequences?)?\b", message)), None
-    )
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    """The seconds that the server asks us to wait, in whichever of four ways it says so."""
-    milliseconds, wait = (response.headers.get(h, "") for h in ("retry-after-ms", "retry-after"))
-    seconds = r"\d+(?:\.\d+)?"
-    if re.fullmatch(seconds, milliseconds):
-        return float(milliseconds) / 1000
-    if re.fullmatch(seconds, wait):
-        return float(wait)
-    if date := email.utils.parsedate_tz(wait):
-        return max(email.utils.mktime_tz(date) - time.time(), 0)
-    delay = re.search(rf'"retryDelay":\s*"({seconds})s"', response.text)
-    return float(delay[1]) if delay else None

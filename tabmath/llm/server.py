@@ -9,16 +9,16 @@ import httpx
 import tenacity
 
 from tabmath.llm import protocol
-from tabmath.llm.protocol import (
+from tabmath.llm.errors import (
+    TOO_LONG,
     CallError,
-    Given,
-    ModelSettings,
     ParameterRefused,
     PassingError,
     PromptTooLong,
-    Reply,
     ServerError,
+    Unreachable,
 )
+from tabmath.llm.protocol import Given, ModelSettings, Reply
 
 ATTEMPTS = 8
 _ATTEMPTS_AT_FIRST = 4  # Until the server has spoken the API, the address may just be wrong.
@@ -31,10 +31,6 @@ _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in
 _LONGEST_MESSAGE = 500
 
 _log = logging.getLogger(__name__)
-
-
-class Unreachable(PassingError):
-    """No connection could be made."""
 
 
 class Server:
@@ -85,7 +81,7 @@ class Server:
             try:
                 reply: Reply = await retrying(self._attempt, prompt)
             except PromptTooLong as error:
-                cause = f"{protocol.TOO_LONG}, at {len(''.join(prompt)):,} characters. {error}"
+                cause = f"{TOO_LONG}, at {len(''.join(prompt)):,} characters. {error}"
                 return Reply(error=self._safe_message(cause))
             except Unreachable as error:  # Failing call after call would use up the run.
                 raise self._stop(str(error)) from None

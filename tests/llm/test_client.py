@@ -11,7 +11,7 @@ import pytest
 from fake_server import RESET, Response, fail, say
 
 from tabmath import llm
-from tabmath.llm import keys, protocol
+from tabmath.llm import keys
 from tabmath.llm import server as server_module
 
 KEY = "sk-made-up-for-tests-0123456789"
@@ -298,7 +298,7 @@ def test_an_echoed_key_is_neither_shown_nor_stored(server, monkeypatch, tmp_path
 )
 def test_a_key_in_the_wrong_place_is_refused_and_not_repeated(url, variable):
     with pytest.raises(ValueError, match="api_key_env") as raised:
-        llm.Client(protocol.ModelSettings("m", url), api_key_env=variable)
+        llm.Client(llm.ModelSettings("m", url), api_key_env=variable)
     assert KEY not in str(raised.value)
 
 

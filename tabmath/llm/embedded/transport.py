@@ -11,6 +11,7 @@ from tabmath.llm import protocol
 from tabmath.llm.embedded import engine
 from tabmath.llm.embedded.batches import Generation
 from tabmath.llm.embedded.sampling import Sampling
+from tabmath.llm.errors import ServerError
 from tabmath.networks import llama_weights
 from tabmath.networks.pretrained import Pretrained
 
@@ -128,7 +129,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
             self._engine = None  # A failed step has consumed the key-value cache.
             while self._waiting:
                 if not (done := self._waiting.popitem()[1]).cancelled():
-                    done.set_exception(protocol.ServerError(f"The embedded model failed: {error}"))
+                    done.set_exception(ServerError(f"The embedded model failed: {error}"))
 
 
 def _refusal(message: str) -> httpx.Response:
