@@ -8,6 +8,11 @@ import jax.numpy as jnp
 _HIDDEN = -1e30  # Finite, so that a token with nothing to see still gets numbers.
 
 
+def same_text(queries: jax.Array, keys: jax.Array) -> jax.Array:
+    """From the segments of packed rows, [rows, queries] and [rows, keys], to what `mask` takes."""
+    return queries[:, :, None] == keys[:, None, :]
+
+
 def mask(visible: jax.Array) -> jax.Array:
     """From [rows, queries, keys] booleans to a bias for every head."""
     return jnp.where(visible[:, None], 0.0, _HIDDEN)

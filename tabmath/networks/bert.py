@@ -68,7 +68,7 @@ class Bert(nn.Module):
         x += nn.Embed(config.context_size, config.width, name="positions")(positions)
         x += self.param("token_type", nn.initializers.zeros, (config.width,))
         x = _norm(config, "embedding_norm")(x)
-        visible = segments[:, :, None] == segments[:, None, :]
+        visible = attention.same_text(segments, segments)
         for index in range(config.layers):
             context = x
             if index == config.layers - 1 and wanted is not None:

@@ -70,10 +70,6 @@ def _dense(config: Config, features: int) -> nn.Module:
     return nn.Dense(features, use_bias=not config.is_t5)
 
 
-def _same_text(queries: jax.Array, keys: jax.Array) -> jax.Array:
-    return queries[:, :, None] == keys[:, None, :]
-
-
 class Attention(nn.Module):
     config: Config
 
@@ -202,7 +198,7 @@ class EncoderDecoder(nn.Module):
         drop = drop or Masks()
         memories = self.encode(source, drop)
         x, own_bias = self._enter(self.decoder, target, drop)
-        source_bias = attention.mask(_same_text(target.segments, source.segments))
+        source_bias = attention.mask(attention.same_text(target.segments, source.segments))
         for layer, memory in zip(self.decoder.layers, memories, strict=True):
             x = layer.read_own(x, own_bias, drop)
             x = layer.transform(layer.read_source(x, memory, source_bias, drop), drop)
@@ -237,7 +233,8 @@ class EncoderDecoder(nn.Module):
 
     def _enter(self, stack: Stack, rows: Rows, drop: Masks) -> tuple[jax.Array, jax.Array]:
         x = stack.enter(self.words[rows.tokens] * self.config.input_scale, rows.positions, drop)
-        return x, stack.bias(_same_text(rows.segments, rows.segments), jnp.arange(x.shape[1]))
+        visible = attention.same_text(rows.segments, rows.segments)
+        return x, stack.bias(visible, jnp.arange(x.shape[1]))
 
     def _logits(self, x: jax.Array, drop: Masks) -> jax.Array:
         x = self.decoder.leave(x, drop) * self.config.output_scale
