@@ -82,6 +82,10 @@ class Pretrained:
         path = self.folder / file
         return json.loads(path.read_bytes()) if path.exists() else {}
 
+    def generation_settings(self) -> dict[str, Any]:
+        """Older models keep these in their configuration, and newer ones in a file of their own."""
+        return self.config | self.read_json("generation_config.json")
+
     @functools.cached_property
     def revision(self) -> str:
         """Changes whenever the model does: its hub commit, or a digest of a folder's files."""

@@ -134,7 +134,7 @@ class Model:
 
 @names_damage
 def _rules(files: Pretrained) -> Rules:
-    stored = files.config | files.read_json("generation_config.json")
+    stored = files.generation_settings()
     is_t5 = stored["model_type"] == "t5"
     ends = np.ravel(stored.get("eos_token_id", 1 if is_t5 else 2)).tolist()
     if ends[1:] or stored.get("early_stopping") == "never":

@@ -27,8 +27,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         except ValueError as error:
             raise ValueError(f"{error}\nFor a model on a server, give --base_url too.") from error
         self._config, self._precision = llama_weights.read_config(self.model), precision
-        settings = self.model.config | self.model.read_json("generation_config.json")
-        end = settings.get("eos_token_id")
+        end = self.model.generation_settings().get("eos_token_id")
         self._end_tokens = end if isinstance(end, list) else [end]
         self._engine: engine.Engine | None = None
         self._waiting: dict[Generation, asyncio.Future[None]] = {}
