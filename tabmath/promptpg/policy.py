@@ -5,7 +5,6 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 
 Params = dict[str, Any]
 
@@ -59,11 +58,6 @@ def scores(
         if start is not None:
             return start + problems @ effects(params, candidates).T
         return Policy(len(params["h"]["bias"])).apply({"params": params}, problems, candidates)
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """At length one, so that their products are cosines. Zero stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def log_probability(logits: jax.Array, picks: jax.Array, exact: bool) -> jax.Array:

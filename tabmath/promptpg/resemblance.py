@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tabmath.problems import Problem
-from tabmath.promptpg.policy import Params, unit
+from tabmath.promptpg.policy import Params
 
 WORDING_SIZE = 256
 _TEMPERATURE = 0.4  # Leaves room to explore beyond the nearest few.
@@ -22,6 +22,11 @@ _COMMON_SHARE = 0.25  # Of what is learned from one problem, how much holds for 
 
 _WORD = re.compile(r"[a-z]+|\S")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """At length one, so that their products are cosines. Zero stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def wording(texts: Sequence[str]) -> np.ndarray:

@@ -17,9 +17,9 @@ def of_problems(params: Params, problems: Sequence[Problem], features: np.ndarra
     if "resemblance" in params:
         queries = resemblance.queries(params["resemblance"], problems, features)
         return np.hstack([resemblance.traits(params["resemblance"], queries), queries])
-    if "h" in params:
+    if "h" in params:  # `Policy`'s layer in NumPy, since JAX would compile for every count of rows.
         return features @ np.asarray(params["h"]["kernel"]) + np.asarray(params["h"]["bias"])
-    return policy.unit(features)
+    return resemblance.unit(features)
 
 
 def of_examples(
