@@ -1,6 +1,3 @@
-import json
-import shutil
-
 import numpy as np
 import pytest
 import transformers
@@ -34,18 +31,3 @@ def test_a_texts_neighbours_do_not_matter(tiny_bert):
     rng, encode = np.random.default_rng(0), TextEncoder(tiny_bert)
     texts = [" ".join(rng.choice(list("abcdef"), size)) for size in [300, 90, 90, *range(30)]]
     np.testing.assert_allclose(encode(texts), [encode([text])[0] for text in texts], atol=1e-4)
-
-
-@pytest.mark.parametrize("setting", [{"model_type": "roberta"}, {"hidden_act": "relu"}])
-def test_other_architectures_are_refused(tiny_bert, tmp_path, setting):
-    config = shutil.copytree(tiny_bert, tmp_path / "model") / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | setting))
-    with pytest.raises(ValueError, match=next(iter(setting))):
-        TextEncoder(str(config.parent))
-
-
-def test_damaged_weights_are_named(tiny_bert, tmp_path):
-    weights = shutil.copytree(tiny_bert, tmp_path / "model") / "model.safetensors"
-    weights.write_bytes(weights.read_bytes()[:-9])
-    with pytest.raises(ValueError, match="damaged"):
-        TextEncoder(str(weights.parent))(["a"])

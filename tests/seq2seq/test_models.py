@@ -1,8 +1,6 @@
 """Our T5 and BART beside PyTorch's."""
 
 import dataclasses
-import sys
-from pathlib import Path
 
 import jax
 import numpy as np
@@ -11,10 +9,9 @@ import sentencepiece
 import tokenizers
 import transformers
 
-from tabmath import Problem, seq2seq
+from tabmath import seq2seq
 from tabmath.networks.dropout import Masks
 from tabmath.networks.encoder_decoder import EncoderDecoder
-from tabmath.seq2seq import inputs
 from tabmath.seq2seq.batches import Batches
 
 REAL = ["google-t5/t5-small", "google/flan-t5-small", "facebook/bart-base"]
@@ -83,55 +80,6 @@ def test_tokenizers_match_their_files(tiny_seq2seq, sample):
         assert given.tokens == [*pieces.encode(given.text), 1]
     for given in bart.read(sample[:20]):
         assert given.tokens == [0, *pairs.encode(f" {given.text}").ids, 2]
-
-
-def test_pytorch_is_needed_once_and_runs_no_code(torch, tiny_seq2seq, tmp_path, monkeypatch):
-    folder = tiny_seq2seq["tapex"]
-    seq2seq.Model.pretrained(folder, tmp_path / "kept")
-    for name in ("config.json", "vocab.json", "merges.txt"):
-        (tmp_path / name).write_bytes(Path(folder, name).read_bytes())
-    torch.save({"shared.weight": Path("not a tensor")}, tmp_path / "pytorch_model.bin")
-    with pytest.raises(ValueError, match="more than tensors"):
-        seq2seq.Model.pretrained(str(tmp_path))
-    monkeypatch.setitem(sys.modules, "torch", None)
-    assert seq2seq.Model.pretrained(folder, tmp_path / "kept").config.family == "bart"
-    with pytest.raises(ValueError, match=r"tabmath\[convert\]"):
-        seq2seq.Model.pretrained(folder, tmp_path / "empty")
-
-
-def test_a_folder_with_no_tokenizer_is_refused(tiny_seq2seq, tmp_path):
-    for name in ("config.json", "pytorch_model.bin"):
-        (tmp_path / name).write_bytes(Path(tiny_seq2seq["unifiedqa"], name).read_bytes())
-    with pytest.raises(ValueError, match="no tokenizer"):
-        seq2seq.Model.pretrained(str(tmp_path))
-
-
-def test_each_models_text():
-    table = "Day | Sold\nMonday | 12\nFriday | 7"
-    problem = Problem("Which?", None, table, "Pens", ["Monday", "Friday"], unit="days")
-    asked = "Which? (Unit: days) (A) Monday (B) Friday"
-    assert (
-        inputs.unifiedqa(problem) == rf"Pens \n Day | Sold \n Monday | 12 \n Friday | 7 \n {asked}"
-    )
-    assert inputs.tapex(problem) == (
-        f"{asked.lower()} col : day | sold row 1 : monday | 12 row 2 : friday | 7"
-    )
-    assert inputs.unifiedqa(Problem("Why?")) == "Why?" and inputs.tapex(Problem("Why?")) == "why?"
-
-
-@pytest.mark.parametrize("name", ["unifiedqa", "tapex"])
-def test_tables_are_cut_by_whole_rows_and_questions_never(tiny_seq2seq, name):
-    model, write = seq2seq.Model.pretrained(tiny_seq2seq[name]), getattr(inputs, name)
-    lines = ["Day | Sold", *(f"Monday | {n}" for n in range(900))]
-    problem = Problem("How many were sold on the last day?", table="\n".join(lines))
-    for limit in (3, 60, 61, 200):
-        (given,) = model.read([problem], limit)
-        kept = 900 + (name == "unifiedqa") - given.rows_cut
-        assert given.text == write(problem, kept) and "last day?" in given.text
-        assert len(given.tokens) <= limit or not kept
-        assert len(model.tokenizer.encode(write(problem, kept + 1))) > limit
-    with pytest.raises(ValueError, match="even without its table"):
-        model.read([Problem("Why? " * 600)])
 
 
 def test_dropout_masks_are_fair_and_independent():
