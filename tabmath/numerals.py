@@ -6,13 +6,13 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
-_SMALL_WORDS = (
+SMALL_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
     "nineteen",
 )
 _TENS_WORDS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_WORD_VALUES = {word: value for value, word in enumerate(_SMALL_WORDS)} | {
+_WORD_VALUES = {word: value for value, word in enumerate(SMALL_WORDS)} | {
     word: 10 * tens for tens, word in enumerate(_TENS_WORDS, 2)
 }
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -21,9 +21,9 @@ _PARTS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
 _WORD = "|".join(_WORD_VALUES)
 _WORDS = re.compile(
     rf"\b(?P<sign>(negative|minus) )?({_WORD})"
-    rf"([ -]({'|'.join(_SCALES)})|(?<=ty)[ -]({'|'.join(_SMALL_WORDS[1:10])})"
+    rf"([ -]({'|'.join(_SCALES)})|(?<=ty)[ -]({'|'.join(SMALL_WORDS[1:10])})"
     rf"|(?:(?<=hundred)|(?<=thousand)|(?<=illion))(?:[ -]| and )({_WORD})){{0,12}}\b"
-    rf"(?:(?: and (?P<top>a|{'|'.join(_SMALL_WORDS)}))?[ -](?P<part>{'|'.join(_PARTS)})s?\b)?",
+    rf"(?:(?: and (?P<top>a|{'|'.join(SMALL_WORDS)}))?[ -](?P<part>{'|'.join(_PARTS)})s?\b)?",
     re.IGNORECASE,
 )
 
@@ -44,7 +44,7 @@ _NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
-_REWRITES = [
+_TYPESETTING = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[−‐-–]", "-"),
@@ -65,6 +65,11 @@ _REWRITES = [
         (r"\\overline\{(\d+)\}", r"\1\1\1\1\1\1"),
         (r"(\d/\d+) ?(?:\\approx|≈) ?-?\d*\.\d+%?", r"\1"),  # The exact side is the answer.
         (r"\\approx|≈|→", "="),
+    ]
+]
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
         (r"\$\$", "$"),
         (r"[ \t]+", " "),
         (r"\$ (?=\d)", "$"),
@@ -92,11 +97,19 @@ class Number(NamedTuple):
 
 def plain_text(text: str) -> str:
     """Rewrites LaTeX and typographic forms of numbers, such as ¼ and −, in plain characters."""
+    if not text.isascii() or "\\" in text or "{" in text:  # Most texts have nothing to undo.
+        text = _without_typesetting(text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _without_typesetting(text: str) -> str:
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     text = re.sub(r"(?<![⁰¹²³⁴-⁹])(?=[⁰¹²³⁴-⁹])", "^", text)
     text = re.sub(r"(?<=\d)[\u2009\u202f](?=\d{3}\b)", ",", text)
     text = unicodedata.normalize("NFKC", text)
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _TYPESETTING:
         text = pattern.sub(replacement, text)
     return text
 

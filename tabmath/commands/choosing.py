@@ -39,7 +39,7 @@ def _way(values: Flags, strategy: str, problems: Sequence[Problem]) -> Way:
         raise ValueError(f"The problems have no {field}, which the strategy {strategy} goes by.")
 
     @functools.cache
-    def nearest() -> promptpg.Selector:
+    def nearest() -> "promptpg.Selector":
         encoder = promptpg.Encoder(values.model_config, caches.cache_folder(values.cache_dir))
         return promptpg.Selector.nearest(pool, encoder, values.prompt_format, shots)
 

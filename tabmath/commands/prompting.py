@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
-from tabmath import llm
+from tabmath import llm, promptpg
 from tabmath.commands import runs
 from tabmath.commands.choosing import Way
 from tabmath.commands.flags import Flags
 from tabmath.data import own
 from tabmath.problems import Problem
-from tabmath.promptpg import Selector, prompts, scoring, strategies
+from tabmath.promptpg import prompts, scoring, strategies
 from tabmath.promptpg.scoring import Attempt
 from tabmath.reports import breakdown, case_study, page, results
 from tabmath.training.run_folder import RunFolder
@@ -138,7 +138,7 @@ def _attempt(
     return scoring.attempt(client, problems, examples, template, on_reply)
 
 
-def title_of(selector: Selector) -> str:
+def title_of(selector: "promptpg.Selector") -> str:
     return "PromptPG" if "h" in selector.params else "Selector"
 
 

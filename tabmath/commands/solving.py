@@ -2,14 +2,13 @@
 
 import collections
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from tabmath import lbf
 from tabmath.commands import parts, runs, solving_tables
 from tabmath.commands.flags import Flags
 from tabmath.lbf import gallery, scoring
-from tabmath.lbf.examples import Example
+from tabmath.lbf.examples import Example, Tree
 from tabmath.lbf.readers import AnyExample
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, results
@@ -68,14 +67,16 @@ def score(
         solving_tables.score(values, folder, solvers, test, title, notes, trained_here=bool(train))
         return
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
-    faults = {part: _faults(test, [first.reader.usable(each) for each in test])}
+    firsts = next(iter(attempts.values()))
+    faults = {part: _faults(test, [each.example or str(each.fault) for each in firsts])}
     pictures = gallery.of_attempts(solvers, attempts)
     extra: dict[str, Any] = {}
     if train:
         read = [first.reader.usable(each) for each in train]
         faults[parts.name_of(values, "train")] = _faults(train, read)
-        pictures |= gallery.of_training(first, train, folder.path)
-        extra["buffer"] = _buffer_shares(read, folder.path)
+        buffered = lbf.read_buffer(folder.path)
+        pictures |= gallery.of_training(first, train, buffered)
+        extra["buffer"] = _buffer_shares(read, buffered)
 
     table = []
     for number, name in enumerate(solvers, 1):
@@ -108,16 +109,20 @@ def _faults(
     """The ids of the problems that cannot be used, or whose equations cannot, by the reason."""
     listed = collections.defaultdict(list)
     for problem, read in zip(problems, examples, strict=True):
-        if fault := f"Cannot be used. {read}" if isinstance(read, str) else read.gold_fault:
-            listed[fault].append(str(problem.pid))
+        if isinstance(read, str):
+            listed[f"Cannot be used. {read}"].append(str(problem.pid))
+        elif isinstance(read, Example) and read.gold_fault:
+            listed[read.gold_fault].append(str(problem.pid))
     return dict(listed)
 
 
-def _buffer_shares(train: Sequence[AnyExample | str], folder: Path) -> dict[str, int]:
+def _buffer_shares(
+    train: Sequence[AnyExample | str], buffered: Mapping[int, list[Tree]]
+) -> dict[str, int]:
     """Of the trees of problems that have a gold equation, `marked`, some are `spurious`."""
     names = ("problems", "trees", "marked", "spurious", "first_marked", "first_spurious")
     counts = dict.fromkeys(names, 0)
-    for place, trees in lbf.read_buffer(folder).items():
+    for place, trees in buffered.items():
         example = train[place]
         counts["problems"] += bool(trees)
         counts["trees"] += len(trees)
@@ -140,7 +145,7 @@ def _row(attempt: scoring.Attempt) -> results.Row:
             "mark": example.mark(solution.tree),
         }
         for solution in attempt.beam
-        if example
+        if isinstance(example, Example)
     ]
     return {
         "question": attempt.problem.question,

@@ -5,13 +5,11 @@ With no flags, this is the quick start: the embedded model on the synthetic samp
 
 import dataclasses
 import itertools
-from typing import TYPE_CHECKING
 
 from tabmath.commands import flags
-
-if TYPE_CHECKING:
-    from tabmath.problems import Problem
-    from tabmath.promptpg import TrainSettings
+from tabmath.problems import Problem
+from tabmath.promptpg import checking, strategies
+from tabmath.promptpg.settings import METHODS, REWARDS, TrainSettings
 
 _QUICK_START_CALLS = 60
 
@@ -24,7 +22,7 @@ def define_flags() -> flags.Flags:
     flags.add_model_flags(values)
     flags.add_file_flags(values)
     flags.add_encoder_flag(values)
-    values.add("method", ("corrected", "paper"), "corrected", "Ours, or the paper's Algorithm 1.")
+    values.add("method", METHODS, "corrected", "Ours, or the paper's Algorithm 1.")
     values.add("strategy", list, "nearest,random", "The ways to score beside it; see evaluate.")
     values.add("train_number", int, 160, "Training problems to draw; -1 for all.", lower_bound=-1)
     values.add("valid_number", int, 100, "At most this many more are held out, to test learning.")
@@ -37,7 +35,7 @@ def define_flags() -> flags.Flags:
     )
     values.add(
         "reward",
-        ("answer", "likelihood"),
+        REWARDS,
         "answer",
         "A right answer, or the gold reply's likelihood, which few servers give.",
     )
@@ -106,10 +104,8 @@ def main(values: flags.Flags) -> None:
         prompting.finish(values, folder, client, scored, notes, training_run)
 
 
-def _settings(values: flags.Flags, problem_count: int) -> "TrainSettings":
+def _settings(values: flags.Flags, problem_count: int) -> TrainSettings:
     """Also gives the flags that were left out the values that suit the method and the data."""
-    from tabmath.promptpg import settings, strategies
-
     sized = any(values[name].present for name in ("train_number", "epochs"))
     if values.dataset == "sample" and not (values.data_file or values.base_url or sized):
         values.default_to(max_calls=_QUICK_START_CALLS)
@@ -119,8 +115,8 @@ def _settings(values: flags.Flags, problem_count: int) -> "TrainSettings":
         values.default_to(cand_number=min(strategies.PAPER_CANDIDATES, -(-problem_count // 2)))
     if not values.train_number:
         raise ValueError("--train_number must be -1 or above 0. For no calls, give --max_calls=0.")
-    values.default_to(**settings.METHODS[values.method])
-    filled = values.fill(settings.TrainSettings)
+    values.default_to(**METHODS[values.method])
+    filled = values.fill(TrainSettings)
     others = max(problem_count - (values.cand_number or 0), 1)
     most = others - filled.held_out_number(others)
     values.default_to(train_number=min(values.train_number, most))
@@ -130,11 +126,9 @@ def _settings(values: flags.Flags, problem_count: int) -> "TrainSettings":
 
 
 def _draw(
-    values: flags.Flags, settings: "TrainSettings", problems: list["Problem"]
-) -> tuple[list["Problem"], list["Problem"], "TrainSettings"]:
+    values: flags.Flags, settings: TrainSettings, problems: list[Problem]
+) -> tuple[list[Problem], list[Problem], TrainSettings]:
     """The candidates; the problems to ask about; and settings that hold out the last of those."""
-    from tabmath.promptpg import checking, strategies
-
     apart, wanted = values.cand_number or 0, values.train_number
     pool, _ = strategies.draw_pool(problems, apart, wanted, values.seed)
     if not pool and len(problems) <= values.shot_number:

@@ -9,10 +9,9 @@ import re
 from fractions import Fraction
 from importlib import resources
 
-from tabmath import equations
+from tabmath import equations, numerals
 from tabmath.problems import Problem
 
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve"
 _WORDS = {
     "name": "Ava Ben Carla Dev Elena Femi Grace Hugo Ines Jamal Kim Leo Mia Noah Omar Priya Tom",
     "things": "apples books cards cookies eggs marbles muffins pencils shells stamps stickers toys",
@@ -62,7 +61,7 @@ def _draw(draw: random.Random) -> tuple[dict[str, str], dict[str, str]]:
         values[name] = texts[name] = str(count)
     for name, number in zip("jk", draw.sample(range(2, 13), 2), strict=True):
         values[name] = str(number)
-        texts[name] = draw.choice([str(number), _NUMBER_WORDS.split()[number - 2]])
+        texts[name] = draw.choice([str(number), numerals.SMALL_WORDS[number]])
     for name in ("price", "price2"):
         values[name] = draw.choice([str(draw.randint(2, 15)), f"{draw.randint(10, 300) / 20:.2f}"])
     for name in ("sum", "sum2"):

@@ -2,11 +2,10 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from tabmath.lbf import loop, pictures
+from tabmath.lbf import pictures
 from tabmath.lbf.batches import BUCKETS
-from tabmath.lbf.examples import Example
+from tabmath.lbf.examples import Example, Tree
 from tabmath.lbf.pictures import Picture
 from tabmath.lbf.scoring import Attempt
 from tabmath.lbf.solver import Solver
@@ -56,8 +55,10 @@ def of_attempts(
     }
 
 
-def of_training(solver: Solver, train: Sequence[Problem], folder: Path) -> Sections:
+def of_training(
+    solver: Solver, train: Sequence[Problem], buffered: Mapping[int, list[Tree]]
+) -> Sections:
     """The first few buffers, taking those with several trees first."""
-    filled = [(place, trees) for place, trees in loop.read_buffer(folder).items() if trees]
+    filled = [(place, trees) for place, trees in buffered.items() if trees]
     shown = sorted(filled, key=lambda entry: len(entry[1]) < 2)[:_EACH]
     return {"Buffers": [pictures.buffer(solver, train[place], trees) for place, trees in shown]}

@@ -94,7 +94,7 @@ class _Trainer:
         by_place = self._examples(problems, reader)
         self.places, examples = np.array(list(by_place)), [*by_place.values(), *synthetic]
         self.visits = np.repeat([settings.visits, 1], [len(by_place), len(synthetic)])
-        origin = starting.origin(settings, start)
+        origin = starting.origin(settings, start, cache_dir)
         self.vocabulary = origin.vocabulary.extended(examples, settings.min_count)
         self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
         self.groups = batches.group(

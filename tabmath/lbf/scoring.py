@@ -13,8 +13,9 @@ TOPS = (1, 3, 5)
 
 class Attempt(NamedTuple):
     problem: Problem
-    example: AnyExample | None  # None if the problem cannot be used.
+    example: AnyExample | None
     beam: list[Solution]
+    fault: str | None = None  # With no example, why the problem cannot be used.
 
     @property
     def verdicts(self) -> list[bool]:
@@ -35,7 +36,9 @@ def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> 
     read = [solver.reader.usable(problem) for problem in problems]
     beams = iter(solver.search([each for each in read if not isinstance(each, str)], beam_size))
     return [
-        Attempt(problem, None, []) if isinstance(each, str) else Attempt(problem, each, next(beams))
+        Attempt(problem, None, [], each)
+        if isinstance(each, str)
+        else Attempt(problem, each, next(beams))
         for problem, each in zip(problems, read, strict=True)
     ]
 

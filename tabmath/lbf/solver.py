@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -88,12 +88,11 @@ class Solver:
     def search(self, examples: Sequence[AnyExample], beam_size: int = 5) -> list[list[Solution]]:
         """Each example's whole beam, with any tree that has no value."""
         check_beam_size(beam_size)
-        size = 1 if len(examples) == 1 else _BATCH_SIZE
         # All are dispatched first, so that the device works while the host writes solutions.
         running = [
             (batch, self._beams(batch, beam_size))
             for whole in batches.group(examples, self.vocabulary)
-            for batch in batches.split(whole, size, np.argsort(whole.needed, kind="stable"))
+            for batch in _in_batches(whole)
         ]
         solutions = {}
         for batch, found in running:
@@ -150,6 +149,12 @@ class Solver:
             trained_on=frozenset(tree["trained_on"].tolist()),
             **stored,
         )
+
+
+def _in_batches(whole: batches.Batch) -> Iterator[batches.Batch]:
+    """Like sizes together. A few problems go one by one, which is quicker than padding them."""
+    size = _BATCH_SIZE if 2 * len(whole.problems) >= _BATCH_SIZE else 1
+    return batches.split(whole, size, np.argsort(whole.needed, kind="stable"))
 
 
 def _network(fields: dict[str, Any]) -> Gts:

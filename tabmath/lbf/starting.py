@@ -1,5 +1,6 @@
 """What a run starts from: nothing, a pretrained encoder, or another solver."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import jax
@@ -28,7 +29,7 @@ class Origin(NamedTuple):
         return {"params": layers}
 
 
-def origin(settings: TrainSettings, start: Solver | None) -> Origin:
+def origin(settings: TrainSettings, start: Solver | None, cache_dir: str | Path | None) -> Origin:
     if start:
         return Origin(start.vocabulary, start.model.pretrained, start.params["params"])
     if settings.tables:
@@ -39,7 +40,7 @@ def origin(settings: TrainSettings, start: Solver | None) -> Origin:
     from tabmath.networks import bert_weights
     from tabmath.networks.pretrained import Pretrained
 
-    model = Pretrained(settings.model_config, "bert")
+    model = Pretrained(settings.model_config, "bert", cache_dir=cache_dir)
     tokenizer = model.plain_tokenizer().to_str()
     return Origin(
         Vocabulary(features=settings.features, tokenizer=tokenizer),

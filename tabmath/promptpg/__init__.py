@@ -1,24 +1,6 @@
 """PromptPG (Lu et al., 2023): a policy that learns which worked examples to show a model."""
 
-from tabmath.promptpg.features import Encoder
-from tabmath.promptpg.loop import train
-from tabmath.promptpg.prompts import FORMATS, build_prompt
-from tabmath.promptpg.selector import Selector
-from tabmath.promptpg.settings import TrainSettings
-from tabmath.promptpg.steps import Batch, Replay, State, init, init_correction, sample, train_step
+import lazy_loader
 
-__all__ = [
-    "FORMATS",
-    "Batch",
-    "Encoder",
-    "Replay",
-    "Selector",
-    "State",
-    "TrainSettings",
-    "build_prompt",
-    "init",
-    "init_correction",
-    "sample",
-    "train",
-    "train_step",
-]
+# Names are imported on first use, so that prompts and strategies need no JAX.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -19,6 +19,7 @@ from tabmath.promptpg.settings import TrainSettings
 _UPDATES = 10  # Steps on all replies so far, after each batch of calls.
 _MOST_ROWS, _FEWEST_ROWS = 1024, 64
 _MOST_LOGITS = 2**24  # In a step; a larger pool gets fewer rows.
+_MOST_KEPT_LOGITS = 2**26  # Past this, starting logits are worked out again for each step.
 _NEVER = -1e6  # The starting logit of a problem as its own example.
 
 Learned = tuple[steps.State, dict[str, jax.Array]]
@@ -87,6 +88,9 @@ class Corrected:
         self._candidates = jnp.asarray(self._keys)
         self._queries = resemblance.queries(self._start, *train)
         self._traits = resemblance.traits(self._start, self._queries)
+        self._kept: np.ndarray | None = None
+        if len(self._queries) * len(self._keys) <= _MOST_KEPT_LOGITS:
+            self._kept = self._start_logits(np.arange(len(self._queries)))
         replies = min(len(train.problems) * settings.epochs, settings.max_calls or _MOST_ROWS)
         self._size = max(min(replies, _MOST_ROWS, _MOST_LOGITS // len(self._keys)), _FEWEST_ROWS)
 
@@ -121,6 +125,8 @@ class Corrected:
         return {"resemblance": self._start, "correction": params}
 
     def _start_logits(self, rows: np.ndarray) -> Any:
+        if self._kept is not None:
+            return self._kept[rows]
         distinct, places = np.unique(rows, return_inverse=True)
         logits = self._queries[distinct] @ self._keys.T
         for line, row in zip(logits, distinct, strict=True):

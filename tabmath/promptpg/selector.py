@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
 from tabmath.promptpg import policy, prompts, spaces, strategies
 from tabmath.promptpg.checking import Check
 from tabmath.promptpg.features import Encoder
 from tabmath.training import checkpoints
 
-_FILE_NAME = "selector.safetensors"
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
 _BLOCK = 64  # Problems that are scored together, which bounds the memory.
 
@@ -151,7 +151,7 @@ class Selector:
         # An array, since a large pool would pass the format's limit on metadata.
         pool = np.frombuffer(json.dumps([e.to_record() for e in self.pool]).encode(), np.uint8)
         arrays = {"params": self.params, "pool": pool, "pool_features": self.pool_features}
-        checkpoints.save(folder / _FILE_NAME, arrays, metadata)
+        checkpoints.save(folder / SELECTOR_FILE, arrays, metadata)
 
     @classmethod
     def load(
@@ -163,9 +163,9 @@ class Selector:
         template: prompts.Template | None = None,
     ) -> "Selector":
         """From a run folder. `model_config` says where the encoder is, if its folder has moved."""
-        path = Path(folder).expanduser() / _FILE_NAME
+        path = Path(folder).expanduser() / SELECTOR_FILE
         if not path.is_file():
-            raise ValueError(f"{folder} holds no trained selector: there is no {_FILE_NAME} in it.")
+            raise ValueError(f"{folder} holds no trained selector: it has no {SELECTOR_FILE}.")
         arrays, stored = checkpoints.load(path)
         if stored["has_template"] and not template:  # A file holds no code.
             raise ValueError(f"{folder} has a template of its own; pass it to Selector.load.")

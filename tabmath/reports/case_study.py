@@ -8,18 +8,21 @@ from tabmath import tables
 from tabmath.reports import breakdown
 from tabmath.reports.results import Row
 
+_MOST_CASES = 10_000  # More than TabMWP's test split has. A browser struggles with far more.
+
 
 def details(runs: breakdown.Runs, training: Mapping[str, int] | None = None) -> dict[str, Any]:
     """The values for replies.html. `training` has its calls, prompt_tokens and reply_tokens."""
     first = next(iter(runs.values()))
     runs = {name: rows for name, rows in runs.items() if breakdown.shared_ids(first, rows)}
-    pids = dict.fromkeys(pid for rows in runs.values() for pid in rows)
-    cases = [_case(pid, [rows.get(pid) for rows in runs.values()]) for pid in pids]
+    pids = list(dict.fromkeys(pid for rows in runs.values() for pid in rows))
+    cases = [_case(pid, [rows.get(pid) for rows in runs.values()]) for pid in pids[:_MOST_CASES]]
     found = {group for case in cases for group in case["groups"]}
     costs = {"Training": training} if training else {}
     return {
         "names": list(runs),
         "cases": cases,
+        "left_out": len(pids) - len(cases),
         "groups": [group for group in breakdown.GROUPS if group in found],
         "uses": {name: uses for name, rows in runs.items() if (uses := _uses(rows))},
         "costs": costs | {name: cost for name, rows in runs.items() if (cost := _cost(rows))},
@@ -47,8 +50,9 @@ def _examples(row: Row) -> list[tuple[str, str]]:
 
 def _uses(rows: Mapping[str, Row]) -> list[tuple[str, str, int, int]]:
     """Each example's id and question, how many prompts had it, and how many of those were right."""
-    shown = collections.Counter(e for row in rows.values() for e in _examples(row))
-    right = collections.Counter(e for r in rows.values() if r["true_false"] for e in _examples(r))
+    prompted = [row for row in rows.values() if row.get("shot_pids")]
+    shown = collections.Counter(e for row in prompted for e in _examples(row))
+    right = collections.Counter(e for row in prompted if row["true_false"] for e in _examples(row))
     return [(*example, count, right[example]) for example, count in shown.most_common()]
 
 

@@ -71,10 +71,9 @@ def _send(path: Path, size: int, leads: bool) -> None:
 
     with path.open("rb" if leads else "wb") as file:
         for start in range(0, size, _PIECE):
-            piece = np.zeros(min(_PIECE, size - start), np.uint8)
-            if leads:
-                file.readinto(piece)
-            piece = multihost_utils.broadcast_one_to_all(piece)
+            count = min(_PIECE, size - start)
+            contents = file.read(count) if leads else bytes(count)
+            piece = multihost_utils.broadcast_one_to_all(np.frombuffer(contents, np.uint8))
             if not leads:
                 file.write(piece.astype(np.uint8))
 

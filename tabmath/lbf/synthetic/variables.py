@@ -4,12 +4,12 @@ import random
 from fractions import Fraction
 from typing import Any
 
+from tabmath import numerals
 from tabmath.lbf.synthetic.columns import PERIODS, Column
 from tabmath.lbf.synthetic.lexicon import Category
 from tabmath.lbf.synthetic.sheets import Sheet, Value
 from tabmath.lbf.tabular import cells, words
 
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _WHOLES = {"wins": "played", "losses": "played", "booked": "capacity", "defects": "output"}
 _WHOLES |= {"paid": "due", "actual": "budget", "signups": "visitors"}
 
@@ -96,7 +96,7 @@ class Variables:
         if name.startswith("part"):
             return draw.choice(["0.5", "1.5", "2.5", "1.2", "3.75", "2", "3", "1", "4"])
         count = draw.choice([2, 2, 3, 3] + [4, 5, 6, 7, 8, 10, 12, 25] * (name != "few"))
-        return _NUMBER_WORDS.split()[count] if count < 13 and self.shared < 0.35 else str(count)
+        return numerals.SMALL_WORDS[count] if count < 13 and self.shared < 0.35 else str(count)
 
     def _limit(self, name: str, column: Column) -> str:
         """n and m are round limits, with n the lower; e is one of the cells."""
@@ -124,7 +124,7 @@ class Variables:
         if number.kind == "percent":
             return digits + self.any(["%", "%", "%", " percent", ""])
         in_words = size in range(2, 11) and self.shared < 0.1
-        return _NUMBER_WORDS.split()[int(size)] if in_words else digits
+        return numerals.SMALL_WORDS[int(size)] if in_words else digits
 
     def _name_of(self, column: Column) -> str:
         return next(name for name, each in self.bound.items() if each is column)

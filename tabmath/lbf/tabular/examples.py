@@ -30,8 +30,6 @@ class TableExample:
     labels: tuple[str, ...] = ()  # Pairs such as "shortage/surplus".
     gold_tree: Tree | None = None  # Only a synthetic problem has one.
 
-    gold_fault = None
-
     @classmethod
     def read(cls, problem: Problem, labels: Sequence[str] = ()) -> "TableExample":
         """Raises a ValueError that says why, if the solver cannot take the problem."""
@@ -106,9 +104,6 @@ class TableExample:
 
     def is_reached_by(self, tree: Iterable[int]) -> bool:
         return self.is_answer(self.value(tree))
-
-    def mark(self, tree: Sequence[int]) -> str:
-        return "right" if self.is_reached_by(tree) else "wrong"
 
 
 def _same(value: Quantity, wanted: Quantity, within: Fraction = equations.TOLERANCE) -> bool:

@@ -1,0 +1,13 @@
+from .features import Encoder as Encoder
+from .loop import train as train
+from .prompts import FORMATS as FORMATS
+from .prompts import build_prompt as build_prompt
+from .selector import Selector as Selector
+from .settings import TrainSettings as TrainSettings
+from .steps import Batch as Batch
+from .steps import Replay as Replay
+from .steps import State as State
+from .steps import init as init
+from .steps import init_correction as init_correction
+from .steps import sample as sample
+from .steps import train_step as train_step
