@@ -160,6 +160,18 @@ def test_a_trailing_comment_is_not_taken_for_a_value(flags):
     assert "line of its own" in error_of("train_promptpg", *flags, "--flagfile=mine.cfg")
 
 
+def test_a_number_sign_in_a_name_is_no_comment(flags):
+    Path("mine.cfg").write_text("--data_file=set #2.csv\n")
+    values = cli.parse(train_promptpg, ["--flagfile=mine.cfg", "--label=a # b"])
+    assert (values.data_file, values.label) == ("set #2.csv", "a # b")
+
+
+def test_a_run_stopped_before_its_first_epoch_cannot_be_scored(flags):
+    Path("stopped").mkdir()
+    Path("stopped/checkpoint.safetensors").touch()
+    assert "the same command resumes it" in error_of("evaluate", "--ckpt=stopped")
+
+
 def test_the_first_call_tests_the_server_before_encoding(flags, server):
     server.script = [fail(404, "No such model.")]
     assert "No such model." in error_of("train_promptpg", *flags)
@@ -204,6 +216,13 @@ def test_help_imports_no_framework():
     code += "assert not {'jax', 'transformers', 'tensorflow_datasets'} & set(sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "--results" in printed and "--epochs" not in printed
+
+
+def test_a_server_with_random_examples_needs_no_jax(flags):
+    asked = [*flags[:2], "--strategy=random", "--dataset=sample", "--test_number=2", *flags[-2:]]
+    code = f"import sys; from tabmath.commands import cli; cli.run('evaluate', {asked}); "
+    code += "cli.run('evaluate', ['--results=runs/a']); print('jax' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")
 
 
 def test_strategies_side_by_side(flags, capsys):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tabmath import data, lbf
-from tabmath.data import own
+from tabmath.data import everyday, own
 from tabmath.lbf import batches, scoring
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -35,3 +35,11 @@ def test_math23k_gives_the_recorded_verdicts(shared):
         for each in scoring.attempt(solver, short)
     ]
     assert sum(same) > 0.995 * len(same) > 400
+
+
+def test_a_problem_is_solved_alike_alone_and_in_a_batch():
+    solver, problems = lbf.Solver.load(EXPERIMENTS / "checkpoints/english"), everyday.generate(150)
+    for problem, together in zip(problems, solver.solve_many(problems), strict=True):
+        alone = solver.solve(problem)[0]
+        assert alone.answer == together[0].answer
+        assert alone.probability == pytest.approx(together[0].probability, abs=1e-4)

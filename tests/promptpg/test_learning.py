@@ -198,3 +198,9 @@ def test_luck_passes_the_check_about_one_time_in_ten():
         passed = np.mean([checking.compare(draw(), draw()).helped for _ in range(2000)])
         assert 0.06 < passed < 0.13
     assert checking.compare([1, None, -1, -1], [1, 1, None, 1])[:3] == (2, 0, 1)
+
+
+def test_starting_logits_too_many_to_keep_train_the_same(train, monkeypatch):
+    kept = train(hidden_merits, max_calls=200)[1].prompts
+    monkeypatch.setattr(learners, "_MOST_KEPT_LOGITS", 0)
+    assert train(hidden_merits, "again", max_calls=200)[1].prompts == kept

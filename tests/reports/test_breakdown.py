@@ -51,3 +51,9 @@ def test_the_paired_interval_covers_the_true_difference(gain, loss):
     counts = np.random.default_rng(0).multinomial(200, [gain, loss, 1 - gain - loss], 4000)
     intervals = (breakdown.paired_interval(gained, lost, 200) for gained, lost, _ in counts)
     assert 0.935 < np.mean([low <= 100 * (gain - loss) <= high for low, high in intervals]) < 0.975
+
+
+def test_a_long_case_study_says_what_it_leaves_out(monkeypatch):
+    monkeypatch.setattr(case_study, "_MOST_CASES", 3)
+    html = page.render("replies.html", table=[[]], **case_study.details({"Ours": ROWS}))
+    assert html.count('class="case"') == 3 and "the other 1 too" in html
