@@ -9,6 +9,7 @@ from tabmath.commands.flags import Flags
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, case_study, page, results
 from tabmath.seq2seq.model import Answer
+from tabmath.seq2seq.settings import BEAM_SIZE, MAX_TOKENS
 from tabmath.training import checkpoints
 from tabmath.training.run_folder import RunFolder
 
@@ -18,7 +19,7 @@ def evaluate(values: Flags) -> None:
     if values.base_url or values.dry_run or values.engine != values["engine"].default:
         raise ValueError("A T5 or a BART runs here; drop --engine, --base_url and --dry_run.")
     runs.set_up_jax(values)
-    values.default_to(beam_size=4, max_tokens=100)
+    values.default_to(beam_size=BEAM_SIZE, max_tokens=MAX_TOKENS)
     for run in values.ckpt or ():
         runs.inherit_flags(values, run, ["beam_size", "max_tokens"], ["data_file", "test_file"])
     test = runs.first(values, "test", runs.load_test(values))

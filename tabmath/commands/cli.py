@@ -4,7 +4,6 @@ import errno
 import importlib
 import logging
 import os
-import re
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -26,7 +25,6 @@ COMMANDS = {
     "stats": "Describe a data set.",
 }
 _HELP = ("-h", "-help", "--help")
-_COMMENT = re.compile(r"\s#(?!\d)")  # "set #2.csv" is a name.
 _FULL_DISK = (
     "\nThe last checkpoint and the stored replies are kept. "
     "Make room, and the same command resumes from them."
@@ -45,11 +43,11 @@ def main() -> None:
         sys.exit(f"Error: there is no command {command!r}.\n\n{usage}")
 
 
-def _check_comments(values: Flags, arguments: Sequence[str]) -> None:
-    """absl would take a comment after a flagfile's value as a part of it."""
-    for line in values.read_flags_from_files(list(arguments)):
-        if line not in arguments and _COMMENT.search(line):
-            raise ValueError(f"The comment after {line.split('=')[0]} needs a line of its own.")
+def _check_comments(values: Flags) -> None:
+    """absl takes a comment as part of a value. Any flag may end up in a run's flagfile."""
+    for name in set(values) - {"question"}:
+        if " #" in str(values[name].value):
+            raise ValueError(f'--{name} may not hold " #". A comment needs a line of its own.')
 
 
 def _is_out_of_room(error: Exception) -> bool:
@@ -71,9 +69,9 @@ def module_of(command: str) -> ModuleType:
 def parse(module: ModuleType, arguments: Sequence[str]) -> Flags:
     """A command's flags."""
     values = module.define_flags()
-    _check_comments(values, arguments)
     if extra := values(["tabmath", *arguments])[1:]:
         raise ValueError(f"Unexpected argument {extra[0]!r}; flags look like --name=value.")
+    _check_comments(values)
     return values
 
 

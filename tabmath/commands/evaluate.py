@@ -36,6 +36,8 @@ def define_flags() -> flags.Flags:
 
 def _trained_file(run: str) -> str:
     """Its name says what kind of run this is."""
+    if not Path(run).expanduser().is_dir():
+        raise ValueError(f"There is no folder {run}, which --ckpt names.")
     for name in (formats.SOLVER_FILE, formats.SEQ2SEQ_FILE, formats.SELECTOR_FILE):
         if (Path(run).expanduser() / name).exists():
             return name

@@ -36,7 +36,7 @@ def main(values: flags.Flags) -> None:
     from tabmath import lbf
     from tabmath.training import process
 
-    process.keep_compiled_steps(values.cache_dir)
+    process.keep_compiled_steps(values.cache_dir)  # One question needs no more set-up.
     solutions = lbf.Solver.load(values.ckpt).solve(problem, values.beam_size)
     if not solutions:
         raise ValueError("None of the solver's best expressions has a value.")

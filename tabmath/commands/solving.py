@@ -23,6 +23,8 @@ def evaluate(values: Flags) -> None:
         raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
     runs.set_up_jax(values)
     loaded = [lbf.Solver.load(run) for run in values.ckpt]
+    if len({solver.reader.tables for solver in loaded}) > 1:
+        raise ValueError("Solvers for tables and for plain problems must be scored apart.")
     names = [solver.name for solver in loaded]
     solvers = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
     for solver in loaded if values.ranking == "trees" else ():
@@ -67,8 +69,7 @@ def score(
         solving_tables.score(values, folder, solvers, test, title, notes, trained_here=bool(train))
         return
     attempts = {name: scoring.attempt(s, test, values.beam_size) for name, s in solvers.items()}
-    firsts = next(iter(attempts.values()))
-    faults = {part: _faults(test, [each.example or str(each.fault) for each in firsts])}
+    faults = {part: _faults(test, [each.example for each in next(iter(attempts.values()))])}
     pictures = gallery.of_attempts(solvers, attempts)
     extra: dict[str, Any] = {}
     if train:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tabmath import answers, lbf
 from tabmath.commands import runs
 from tabmath.commands.flags import Flags
-from tabmath.lbf import pictures
+from tabmath.lbf import pictures, scoring
 from tabmath.lbf.ranking import HIGH_CONFIDENCE, Solution
 from tabmath.lbf.readers import AnyExample
 from tabmath.lbf.tabular.examples import TableExample
@@ -30,9 +30,9 @@ def score(
     listed, coverages = {}, {}
     sections: dict[str, list[pictures.Picture]] = {}
     for number, (name, solver) in enumerate(solvers.items(), 1):
-        read = [solver.reader.usable(problem) for problem in test]
-        found = iter(solver.answer([e for e in read if not isinstance(e, str)], values.beam_size))
-        best = [None if isinstance(each, str) else next(found)[0] for each in read]
+        attempts = scoring.attempt(solver, test, values.beam_size)
+        read = [each.example for each in attempts]
+        best = [None if isinstance(e, str) else solver.answers(beam)[0] for _, e, beam in attempts]
         rows = listed[name] = {
             str(p.pid): _row(p, e, s) for p, e, s in zip(test, read, best, strict=True)
         }

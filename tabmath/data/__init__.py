@@ -1,5 +1,6 @@
-"""The known data sets."""
+"""The known data sets, and a user's own files."""
 
+from tabmath.data import csv_files, own
 from tabmath.data.datasets import DATASETS, load
 
-__all__ = ["DATASETS", "load"]
+__all__ = ["DATASETS", "csv_files", "load", "own"]

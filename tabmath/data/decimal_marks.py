@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"([-+−(]?[$€£¥]? ?)(\d[\d.,]*)(\D*)")
-_COMMA = re.compile(r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+")
+_NUMBER = re.compile(r"([-+−(]?(?:[A-Z]{0,2}[$€£¥])?\s?[-−]?)(\d[\d.,]*)(\D*)")
+COMMA = re.compile(r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+")
 _POINT = re.compile(r"0\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d{1,3}(,\d{3})+\.\d+|\d+(,\d{3}){2,}")
 _SPACED = re.compile(r"(?<![\w,.])\d{1,3}(\s\d{3})+,\d")  # 1 234,5
 _DOLLARS = re.compile(r"[$£]\d{1,3},\d{3}")  # Where these come first, a comma is for thousands.
@@ -15,7 +15,7 @@ _LIST = re.compile(r"\d+(,\d\d?){2,}")
 def with_points(columns: Sequence[Sequence[str]], separator: str) -> list[Sequence[str]]:
     """Each column shows its own mark. Between semicolons, another column may show it instead."""
     columns = [[_SPACED.sub(_without_spaces, cell) for cell in column] for column in columns]
-    elsewhere = separator == ";" and any(numbers(column, _COMMA) for column in columns)
+    elsewhere = any(numbers(column, COMMA) and not numbers(column, _LIST) for column in columns)
     return [_converted(column, separator, elsewhere) for column in columns]
 
 
@@ -29,12 +29,16 @@ def _without_spaces(number: re.Match[str]) -> str:
 
 
 def _converted(column: Sequence[str], separator: str, elsewhere: bool) -> Sequence[str]:
-    commas, points, either = (numbers(column, form) for form in (_COMMA, _POINT, EITHER))
-    points += filter(_DOLLARS.fullmatch, () if commas or elsewhere else column)
     if numbers(column, _LIST):
         return column
-    decided = bool(commas or elsewhere) != bool(points)
-    if either and not decided and (commas or separator == ";"):
+    commas, points, either = (numbers(column, form) for form in (COMMA, _POINT, EITHER))
+    if commas or (separator == ";" and elsewhere):
+        sure = not points
+    elif separator == ";":
+        sure = bool(points) or any(map(_DOLLARS.fullmatch, column))
+    else:
+        sure = bool(points) or not elsewhere
+    if either and not sure:
         raise ValueError(
             f"{either[0]} is ambiguous, since its mark may split off decimals or thousands. "
             "Save the file with commas between cells and decimal points."

@@ -1,8 +1,10 @@
-"""Finding a data set's files, and holding out a part of it."""
+"""Finding and parsing a data set's files, and holding out a part of it."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tabmath import limits
 from tabmath.problems import Problem
@@ -23,6 +25,13 @@ def find(data_root: str | Path, folder: str, *names: str) -> Path:
     if not root.is_dir():
         raise ValueError(f"The data folder {root} does not exist.")
     raise ValueError(f"There is no {' or '.join(names)} in {root} or in {root / folder}.")
+
+
+def parse_json(text: bytes, place: str | Path) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise ValueError(f"{place} is not valid JSON: {error}") from error
 
 
 def hold_out(problems: Sequence[Problem]) -> dict[str, list[Problem]]:

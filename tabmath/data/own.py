@@ -1,16 +1,16 @@
 """A user's own problems, in a CSV, JSON Lines or JSON file."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 from tabmath import limits
-from tabmath.data import csv_files, decimal_marks
+from tabmath.data import csv_files, decimal_marks, files
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
 _OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
+_IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
 
 
 def read(path: str | Path) -> list[Problem]:
@@ -53,35 +53,44 @@ def _to_problem(record: Any, number: int) -> Problem:
 
 
 def _csv(path: Path) -> dict[str, Any]:
-    rows, separator = csv_files.read_records(path, _REQUIRED)
-    written = [row["answer"] for row in rows.values()]
+    records, separator = csv_files.read_records(path, _REQUIRED)
+    rows = {f"line {line}": row for line, row in records.items()}
+    # An option must stay as it is written, and (3,4) is a pair.
+    amounts = {p: r for p, r in rows.items() if not r.get("choices") and r["answer"][0] != "("}
+    written = [row["answer"] for row in amounts.values()]
     try:
         (answers,) = decimal_marks.with_points([written], separator)
     except ValueError as error:
         raise ValueError(f"{path}: the answer {error}") from error
-    # Files of problems are often typed by several hands, so one answer decides nothing else.
-    changed = [old for old, new in zip(written, answers, strict=True) if old != new]
-    for line, row in rows.items() if changed else ():
-        either = decimal_marks.numbers([row["answer"]], decimal_marks.EITHER)
-        if found := either or re.findall(r"\d+,\d+", row["question"]):
+    # Such files are often typed by several hands, so one answer's mark settles nothing else.
+    has_commas = bool(decimal_marks.numbers(written, decimal_marks.COMMA))
+    for (place, row), answer in zip(amounts.items(), answers, strict=True):
+        doubts = _IN_QUESTION.findall(row["question"]) if separator == ";" else []
+        if has_commas:
+            doubts += decimal_marks.numbers([row["answer"]], decimal_marks.EITHER)
+            doubts += decimal_marks.numbers([answer], decimal_marks.COMMA)  # Beside a list.
+            doubts += re.findall(r"\d+,\d+", row["question"])
+        if doubts:
             raise ValueError(
-                f"{path}, line {line}: {found[0]} is ambiguous, since an answer has a "
-                "decimal comma. Write decimals with a point."
+                f"{path}, {place}: {doubts[0]} is ambiguous, since the file may have decimal "
+                "commas. Write decimals with a point, and lists with spaces."
             )
-    return {
-        f"line {line}": row | {"answer": answer}
-        for (line, row), answer in zip(rows.items(), answers, strict=True)
-    }
+        row["answer"] = answer
+    return rows
 
 
 def _json_lines(path: Path) -> dict[str, Any]:
     lines = enumerate(path.read_bytes().splitlines(), 1)
-    return {f"line {n}": _parse(line, f"{path}, line {n}") for n, line in lines if line.strip()}
+    return {
+        f"line {n}": files.parse_json(line, f"{path}, line {n}")
+        for n, line in lines
+        if line.strip()
+    }
 
 
 def _json(path: Path) -> dict[str, Any]:
     """A list of problems, or an object that maps ids to them."""
-    match _parse(path.read_bytes(), str(path)):
+    match files.parse_json(path.read_bytes(), str(path)):
         case list(records):
             return {f"problem {number}": record for number, record in enumerate(records, 1)}
         case {"question": dict(questions), "answer": dict()} as frame:  # As pandas writes one.
@@ -91,10 +100,3 @@ def _json(path: Path) -> dict[str, Any]:
         case dict(records) if all(isinstance(record, dict) for record in records.values()):
             return {f"problem {pid}": record | {"id": pid} for pid, record in records.items()}
     raise ValueError(f"{path} must hold a list of problems, or an object that maps ids to them.")
-
-
-def _parse(text: bytes, place: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise ValueError(f"{place} is not valid JSON: {error}") from error

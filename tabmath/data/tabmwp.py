@@ -26,10 +26,7 @@ _TART_PROMPT = re.compile(
 
 def read(path: Path) -> list[Problem]:
     """A JSON object that maps ids to problems."""
-    try:
-        records = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise ValueError(f"{path} is not valid JSON: {error}") from error
+    records = files.parse_json(path.read_bytes(), path)
     if not (records and isinstance(records, dict)):
         raise ValueError(f"{path} must hold one JSON object that maps ids to problems.")
     problems = []

@@ -13,9 +13,8 @@ TOPS = (1, 3, 5)
 
 class Attempt(NamedTuple):
     problem: Problem
-    example: AnyExample | None
+    example: AnyExample | str  # Or else why the problem cannot be used.
     beam: list[Solution]
-    fault: str | None = None  # With no example, why the problem cannot be used.
 
     @property
     def verdicts(self) -> list[bool]:
@@ -23,8 +22,9 @@ class Attempt(NamedTuple):
         return self._verdicts(len(self.beam))
 
     def _verdicts(self, top: int) -> list[bool]:
-        example = self.example
-        return [example.is_reached_by(each.tree) for each in self.beam[:top]] if example else []
+        if isinstance(self.example, str):
+            return []
+        return [self.example.is_reached_by(each.tree) for each in self.beam[:top]]
 
     def right(self, top: int = 1) -> int:
         """How many of the first `top` trees reach the answer."""
@@ -36,9 +36,7 @@ def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> 
     read = [solver.reader.usable(problem) for problem in problems]
     beams = iter(solver.search([each for each in read if not isinstance(each, str)], beam_size))
     return [
-        Attempt(problem, None, [], each)
-        if isinstance(each, str)
-        else Attempt(problem, each, next(beams))
+        Attempt(problem, each, [] if isinstance(each, str) else next(beams))
         for problem, each in zip(problems, read, strict=True)
     ]
 

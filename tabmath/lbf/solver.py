@@ -68,15 +68,15 @@ class Solver:
         self, problems: Sequence[Problem | str], beam_size: int = 5
     ) -> list[list[Solution]]:
         """Faster than `solve` in a loop."""
-        return self.answer([self.read(problem) for problem in problems], beam_size)
+        found = self.search([self.read(problem) for problem in problems], beam_size)
+        return [self.answers(beam) for beam in found]
 
-    def answer(self, examples: Sequence[AnyExample], beam_size: int = 5) -> list[list[Solution]]:
-        """`solve_many`, for problems that have been read."""
-        found = self.search(examples, beam_size)
-        valued = ([each for each in beam if each.value is not None] for beam in found)
+    def answers(self, beam: Sequence[Solution]) -> list[Solution]:
+        """What `solve` makes of a beam from `search`."""
+        valued = [each for each in beam if each.value is not None]
         if self.reader.tables:
-            return [ranking.merge(beam) or [_NO_ANSWER] for beam in valued]
-        return [ranking.merge(beam) if self.value_weights else beam for beam in valued]
+            return ranking.merge(valued) or [_NO_ANSWER]
+        return ranking.merge(valued) if self.value_weights else valued
 
     def read(self, problem: Problem | str) -> AnyExample:
         problem = problem if isinstance(problem, Problem) else Problem(problem)

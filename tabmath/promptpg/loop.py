@@ -138,7 +138,7 @@ class _Trainer:
         self.state = self.learner.init(init_key)
         self.start = self.best_params = self.state.params
         self.progress = _Progress()
-        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
+        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS, timed=False)
         if self.keeper.resumes:
             self._restore()
         else:

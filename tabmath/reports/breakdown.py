@@ -17,7 +17,7 @@ GROUPS: dict[str, tuple[str, Container[object]]] = {
     "1-6": ("grade", range(1, 7)),
     "7-8": ("grade", range(7, 9)),
 }
-_Z_95 = 1.959964
+_Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 Runs = Mapping[str, Mapping[str, Row]]  # Rows by problem id, by the name of the run.
 

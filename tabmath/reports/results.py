@@ -1,11 +1,11 @@
 """Result files, in the layout of the released PromptPG code."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tabmath import answers, formats, limits
+from tabmath.data import files
 from tabmath.problems import Problem
 
 Row = dict[str, Any]
@@ -47,10 +47,7 @@ def summarize(rows: Mapping[str, Row], args: Mapping[str, Any], **extra: Any) ->
 def read(path: Path) -> dict[str, Any]:
     """One of our files or of the authors'."""
     limits.check_file(path)
-    try:
-        contents = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise ValueError(f"{path} is not valid JSON: {error}") from error
+    contents = files.parse_json(path.read_bytes(), path)
     rows = contents.get("results") if isinstance(contents, dict) else None
     if not (rows and isinstance(rows, dict)):
         raise ValueError(f'{path} has no "results" object that maps problem ids to verdicts.')

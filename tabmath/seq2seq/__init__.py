@@ -1,7 +1,6 @@
 """The PromptPG paper's fine-tuned baselines: UnifiedQA, which is a T5, and TAPEX, a BART."""
 
-from tabmath.seq2seq.loop import TrainSettings, train
-from tabmath.seq2seq.model import Model
-from tabmath.seq2seq.steps import Batch, State, init, train_step
+import lazy_loader
 
-__all__ = ["Batch", "Model", "State", "TrainSettings", "init", "train", "train_step"]
+# Names are imported on first use, so that a command can read the settings without JAX.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

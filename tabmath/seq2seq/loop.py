@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import logging
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,30 +16,12 @@ from tabmath.problems import Problem, fingerprints
 from tabmath.seq2seq import steps
 from tabmath.seq2seq.batches import Batches
 from tabmath.seq2seq.model import Model
+from tabmath.seq2seq.settings import TrainSettings
 from tabmath.training import checkpoints, devices, hosts, metrics, resuming
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # One holds three times the model's size.
 _LONGEST_ANSWER = 100
 _log = logging.getLogger(__name__)
-
-
-@dataclasses.dataclass(frozen=True)
-class TrainSettings:
-    epochs: int = 10
-    batch_size: int = 32
-    accumulation_steps: int = 1  # A batch is taken in this many parts, which saves memory.
-    lr: float = 5e-5
-    max_input_tokens: int | None = None  # By default, the model's own limit.
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, value in dataclasses.asdict(self).items():
-            if name != "seed" and value is not None and not 0 < value < math.inf:
-                raise ValueError(f"{name} must be above 0 to train, not {value}.")
-        if self.accumulation_steps > self.batch_size:
-            raise ValueError(
-                f"A batch of {self.batch_size} has no {self.accumulation_steps} parts."
-            )
 
 
 @dataclasses.dataclass

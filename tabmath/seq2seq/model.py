@@ -17,6 +17,7 @@ from tabmath.networks.pretrained import Pretrained, names_damage
 from tabmath.problems import Problem
 from tabmath.seq2seq import generation, inputs
 from tabmath.seq2seq.generation import Rules
+from tabmath.seq2seq.settings import BEAM_SIZE, MAX_TOKENS
 from tabmath.training import checkpoints
 
 _READERS = {"t5": t5_weights.read, "bart": bart_weights.read}
@@ -62,7 +63,7 @@ class Model:
         return read
 
     def answer(
-        self, problems: Sequence[Problem], beam_size: int = 4, max_tokens: int = 100
+        self, problems: Sequence[Problem], beam_size: int = BEAM_SIZE, max_tokens: int = MAX_TOKENS
     ) -> list[Answer]:
         """With one beam, it takes the likeliest token at each step."""
         read = self.read(problems)
@@ -83,7 +84,7 @@ class Model:
             raise ValueError(f"Need beam_size above 0, and max_tokens from 1 to {most:,}.")
 
     def generate(
-        self, sources: Sequence[list[int]], beam_size: int = 4, max_tokens: int = 100
+        self, sources: Sequence[list[int]], beam_size: int = BEAM_SIZE, max_tokens: int = MAX_TOKENS
     ) -> list[list[int]]:
         """The tokens that follow the start token, for each source."""
         self.check_limits(beam_size, max_tokens)

@@ -16,13 +16,14 @@ class Keeper:
     """Keeps the checkpoints of one run. Every host must make one.
 
     `run` is a digest of all that decides the run's course, and `interval` is in seconds.
+    Unless it is `timed`, a resumed run's checkpoints are an unbroken one's, byte for byte.
     """
 
-    def __init__(self, folder: Path, run: str, interval: float) -> None:
+    def __init__(self, folder: Path, run: str, interval: float, timed: bool = True) -> None:
         if len(set(hosts.gather(run))) > 1:
             raise ValueError("The hosts have different settings, problems or models.")
         self._latest, self._previous = folder / LATEST, folder / PREVIOUS
-        self._run, self._interval = run, interval
+        self._run, self._interval, self._timed = run, interval, timed
         self._started = self._saved_at = time.monotonic()
         self.resumes = self._latest.exists() or self._previous.exists()
         if self.resumes:
@@ -39,7 +40,8 @@ class Keeper:
         return round(time.monotonic() - self._started, 1)
 
     def save(self, tree: Any, progress: dict[str, Any], **more: Any) -> None:
-        metadata = {"run": self._run, "progress": progress | {"seconds": self.seconds}, **more}
+        clock = {"seconds": self.seconds} if self._timed else {}
+        metadata = {"run": self._run, "progress": progress | clock, **more}
         checkpoints.save(self._latest, tree, metadata, self._previous)
         self._saved_at = time.monotonic()
 

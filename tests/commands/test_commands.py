@@ -160,12 +160,6 @@ def test_a_trailing_comment_is_not_taken_for_a_value(flags):
     assert "line of its own" in error_of("train_promptpg", *flags, "--flagfile=mine.cfg")
 
 
-def test_a_number_sign_in_a_name_is_no_comment(flags):
-    Path("mine.cfg").write_text("--data_file=set #2.csv\n")
-    values = cli.parse(train_promptpg, ["--flagfile=mine.cfg", "--label=a # b"])
-    assert (values.data_file, values.label) == ("set #2.csv", "a # b")
-
-
 def test_a_run_stopped_before_its_first_epoch_cannot_be_scored(flags):
     Path("stopped").mkdir()
     Path("stopped/checkpoint.safetensors").touch()

@@ -94,7 +94,8 @@ def test_two_hosts_with_no_shared_disk_resume_one_devices_run(command, model):
     assert_same_training(first, 1e-3)
     assert "process_id" not in (first / "flags.cfg").read_text()
     prompts = [request.prompt for request in model.requests]
-    assert len(set(prompts)) > 0.9 * len(prompts) or not prompts  # The hosts share out the calls.
+    if command == "train-promptpg":
+        assert len(set(prompts)) > 0.9 * len(prompts)  # The hosts share out the calls.
 
 
 def test_hosts_with_different_jobs_both_stop(home, model):

@@ -27,7 +27,13 @@ def test_as_people_save_it(tmp_path, text):
         (b"Item;Km\nA;1,250\nB;3", "1,250 is ambiguous"),
         (b"Item,Price,Sold\nA,1,200,3", "line 2: it has more cells"),
         (b"Cost\n1,200\n2,500", "line 2: it has more cells"),
-        (b'A,B\nx,1\n"Big TV,10\ny,2\nz,3', "'Big TV,10' is not closed"),
+        (b'A,B\nx,1\n"Big TV,10\ny,2\nz,3', "line 3: a quote is not closed"),
+        (b'A,B\nx,1\n"Big TV,10', "line 3: a quote is not closed"),
+        (b'A,B\n"TV,10\nPhone,6"\nx,1', "line 2: a quote is not closed"),
+        (b'A,B,C\nx,y,1\nz,",2\nw,",3', "line 3: a quote is not closed"),
+        (b"Price\n1,5\n2,5\n3,25", "line 2: it has more cells"),
+        (b",Price\nTea,1,200\nPie,2,300", "line 2: it has more cells"),
+        (b"A\tB\n1,5\t1,250\n2,5\t3", "1,250 is ambiguous"),
         (b"\n\n", "empty"),
         ("a,b\n1,2".encode("utf-16"), "UTF-8"),
         (b"a,1\n" * 600_000, "the limit is 2,000,000"),
@@ -43,3 +49,17 @@ def test_what_is_refused(tmp_path, contents, cause):
 def test_spaces_between_thousands(tmp_path):
     (tmp_path / "t.csv").write_text("Item;Price\nTea;1 203,50")
     assert csv_files.read_table(tmp_path / "t.csv")[1] == ["Tea", "1203.50"]
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("sep=;\nPrice\n1,5\n3,25", ["3.25"]),
+        ('"SEP=,"\nItem,A;B\nTea;x,1\nPie;y,2', ["Pie;y", "2"]),
+        ("Sales\nQ1\nItem,Price\nTea,1", ["Tea", "1"]),
+        ('Item,Note\nTea,"hot\nor cold"', ["Tea", "hot\nor cold"]),
+    ],
+)
+def test_where_cells_are_split(tmp_path, text, last):
+    (tmp_path / "t.csv").write_text(text)
+    assert csv_files.read_table(tmp_path / "t.csv")[-1] == last

@@ -63,7 +63,12 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
         ("a.csv", "question,answer\n\nAdd 1 and 2,\n", "line 3: nothing is in the column answer"),
         ("a.csv", "question;answer\n1;0,5\n2;1,250\n", "line 3: 1,250 is ambiguous"),
         ("a.csv", "question;answer\n9 / 8;1,125\n2;2\n", "the answer 1,125 is ambiguous"),
-        ("a.csv", 'question,answer\n1,"2\n3,4\n5,6\n', "quote before '2' is not closed"),
+        ("a.csv", 'question,answer\n1,"2\n3,4\n5,6\n', "line 2: a quote is not closed"),
+        ("a.csv", 'question,answer\n"Tom has 3,3\nA 5" nail,5\nC,6', "line 2: a quote is not"),
+        ("a.csv", 'question,answer\rA,"1\rB,2\rC,3', "line 2: a quote is not closed"),
+        ("a.csv", "question,answer,\nHow many,1,200", "line 2: it has more cells"),
+        ("a.csv", "question;answer\nA;1,5\nB;1,2,3", "line 2: 1,5 is ambiguous"),
+        ("a.csv", "question;answer\nTwice 3,5 kg;7", "line 2: 3,5 is ambiguous"),
         ("a.csv", "question;answer\nHalf of 3,5;1,75\n", "line 2: 3,5 is ambiguous"),
         ("a.jsonl", '{"question": "1", "answer": NaN}', "It has no answer"),
         ("a.csv", "id,question,answer\n7,1,1\n7,2,2\n", "line 3: An earlier problem has the id"),
@@ -116,3 +121,16 @@ def test_a_pandas_frame_keeps_all_of_its_columns(tmp_path):
     pd.DataFrame([record]).to_json(tmp_path / "frame.json")
     (problem,) = own.read(tmp_path / "frame.json")
     assert (problem.pid, problem.table, problem.choices) == ("a", "Bo | 1", ("Al", "Bo"))
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ('question,answer\nA 55" TV,10\n"two\nlines",3', ["10", "3"]),
+        ("question,answer\nA,1\n\ufeffQuestion,Answer\nB,2", ["1", "2"]),
+        ("question;answer\nA;R$ 3,50\nB;$-3,5\nC;(3,4)", ["R$ 3.50", "$-3.5", "(3,4)"]),
+        ("question;answer;choices\nA;1,5;1,5|2,5\nB;2,5", ["1,5", "2.5"]),
+    ],
+)
+def test_only_amounts_lose_their_decimal_commas_and_no_row_is_lost(tmp_path, text, answers):
+    assert [problem.answer for problem in read(tmp_path, "a.csv", text)] == answers

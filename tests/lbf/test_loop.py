@@ -108,7 +108,8 @@ def test_solutions_are_exact(solver):
         assert solutions[0].answer == answer
         assert solutions == sorted(solutions, key=lambda solution: -solution.probability)
         assert all(equations.value(equations.parse(s.expression)) == s.value for s in solutions)
-    assert all(solution.answer for solution in solver.solve("10元买0本书，每本多少元？"))
+    by_zero = solver.solve("10元买0本书，每本多少元？")
+    assert by_zero and all(solution.answer for solution in by_zero)
     with pytest.raises(ValueError, match="no number"):
         solver.solve("每本多少元？")
 
