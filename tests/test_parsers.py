@@ -51,7 +51,7 @@ def test_a_table_reads_back_as_csv_wrote_it(tmp_path_factory, body, separator, e
     st.text(st.sampled_from('ab 12,;"|\t\n=é'), min_size=1).map(str.strip), st.sampled_from(",;\t")
 )
 def test_any_question_reads_back_as_csv_wrote_it(tmp_path_factory, question, separator):
-    assume(question)
+    assume(question and not question[0] == question[-1] == separator)  # Or it may be ditto marks.
     path = tmp_path_factory.getbasetemp() / "problems.csv"
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=separator).writerows([["question", "answer"], [question, "7"]])

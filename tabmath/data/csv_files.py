@@ -124,14 +124,15 @@ def _open_quote(text: str, width: int, separator: str) -> int | None:
         line = reader.line_num + 1
         try:
             row = next(reader)
-            # Ditto marks in two rows make a cell of all that lies between them.
-            ditto = any(
-                cell.startswith((separator, "\n")) and cell.endswith(separator) for cell in row
-            )
-            proper = len(row) >= width and not ditto
+            proper = len(row) >= width and not any(_is_between_dittos(c, separator) for c in row)
         except csv.Error:
             proper = False
         except StopIteration:
             return None
         if reader.line_num > line and not proper:
             return line
+
+
+def _is_between_dittos(cell: str, separator: str) -> bool:
+    """Ditto marks in two rows make one cell of all that lies between them."""
+    return cell.count("\n") == 1 and cell[0] in (separator, "\n") and cell[-1] == separator

@@ -127,6 +127,7 @@ def test_a_pandas_frame_keeps_all_of_its_columns(tmp_path):
     ("text", "answers"),
     [
         ('question,answer\nA 55" TV,10\n"two\nlines",3', ["10", "3"]),
+        ('question|answer|table\nA|1|"|x|y|\n|-|-|\n|1|2|"', ["1"]),
         ("question,answer\nA,1\n\ufeffQuestion,Answer\nB,2", ["1", "2"]),
         ("question;answer\nA;R$ 3,50\nB;$-3,5\nC;(3,4)", ["R$ 3.50", "$-3.5", "(3,4)"]),
         ("question;answer;choices\nA;1,5;1,5|2,5\nB;2,5", ["1,5", "2.5"]),
