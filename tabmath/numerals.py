@@ -44,40 +44,39 @@ _NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
-_TYPESETTING = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"[−‐-–]", "-"),
-        (r"—", " — "),
-        (r"⁄", "/"),
-        (r"[‘’]", "'"),
-        (r"\{,\}|,\\!", ","),
-        (r"(?<=\d)\\,(?=\d{3})", ","),
-        (r"\\(?:text\w*|math\w+|mbox)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1"),
-        (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r"\1"),  # One may lie inside another.
-        (r"\\[()\[\]]|\\[,;! ]|\\(?:left|right)\b", " "),
-        (r"\\([$%])", r"\1"),
-        (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
-        (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2"),
-        (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
-        (r"\\(?:times|cdot)", "×"),
-        (r"\\div", "÷"),
-        (r"\\overline\{(\d+)\}", r"\1\1\1\1\1\1"),
-        (r"(\d/\d+) ?(?:\\approx|≈) ?-?\d*\.\d+%?", r"\1"),  # The exact side is the answer.
-        (r"\\approx|≈|→", "="),
-    ]
-]
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"\$\$", "$"),
-        (r"[ \t]+", " "),
-        (r"\$ (?=\d)", "$"),
-        (r"(?:(?<=[={(])|(?<=\bis)|(?<=\bwas)) ?(?:- |minus )(?=\$?\d)", " -"),
-        (r"(?<![\d.])(\d+) dollars? and (\d\d) cents", r"$\1.\2"),
-        (r"(?<![\d.])(\d+) out of (\d+)(?=\.?$)", r"\1/\2"),
-    ]
-]
+
+def _compiled(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+
+_TYPESETTING = _compiled(
+    (r"[−‐-–]", "-"),
+    (r"—", " — "),
+    (r"⁄", "/"),
+    (r"[‘’]", "'"),
+    (r"\{,\}|,\\!", ","),
+    (r"(?<=\d)\\,(?=\d{3})", ","),
+    (r"\\(?:text\w*|math\w+|mbox)\{((?:[^{}]|\{[^{}]*\})*)\}", r"\1"),
+    (r"\\(?:text\w*|math\w+|mbox)\{([^{}]*)\}", r"\1"),  # One may lie inside another.
+    (r"\\[()\[\]]|\\[,;! ]|\\(?:left|right)\b", " "),
+    (r"\\([$%])", r"\1"),
+    (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2"),
+    (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
+    (r"\\(?:times|cdot)", "×"),
+    (r"\\div", "÷"),
+    (r"\\overline\{(\d+)\}", r"\1\1\1\1\1\1"),
+    (r"(\d/\d+) ?(?:\\approx|≈) ?-?\d*\.\d+%?", r"\1"),  # The exact side is the answer.
+    (r"\\approx|≈|→", "="),
+)
+_REWRITES = _compiled(
+    (r"\$\$", "$"),
+    (r"[ \t]+", " "),
+    (r"\$ (?=\d)", "$"),
+    (r"(?:(?<=[={(])|(?<=\bis)|(?<=\bwas)) ?(?:- |minus )(?=\$?\d)", " -"),
+    (r"(?<![\d.])(\d+) dollars? and (\d\d) cents", r"$\1.\2"),
+    (r"(?<![\d.])(\d+) out of (\d+)(?=\.?$)", r"\1/\2"),
+)
 
 
 class Number(NamedTuple):
