@@ -45,8 +45,8 @@ def main() -> None:
 
 def _check_comments(values: Flags) -> None:
     """absl takes a comment as part of a value. Any flag may end up in a run's flagfile."""
-    for name in set(values) - {"question"}:
-        if " #" in str(values[name].value):
+    for name in values:
+        if name != "question" and " #" in str(values[name].value):
             raise ValueError(f'--{name} may not hold " #". A comment needs a line of its own.')
 
 

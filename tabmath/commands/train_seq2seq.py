@@ -17,7 +17,12 @@ def define_flags() -> flags.Flags:
     values.add("valid_number", int, -1, "Pick the epoch on the first this many for tuning.")
     values.add("epochs", int, default.epochs, "Passes over the problems.")
     values.add("batch_size", int, default.batch_size, "Problems in a step, on average.")
-    values.add("accumulation_steps", int, 1, "Take a step's problems in parts, to save memory.")
+    values.add(
+        "accumulation_steps",
+        int,
+        default.accumulation_steps,
+        "Take a step's problems in parts, to save memory.",
+    )
     values.add("lr", float, default.lr, "AdamW's learning rate.")
     values.add("max_input_tokens", int, None, "In training, cut tables by rows to fit this.")
     values.add("beam_size", int, BEAM_SIZE, "Outputs that beam search keeps.", lower_bound=1)

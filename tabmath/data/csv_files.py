@@ -90,7 +90,8 @@ def _split(text: str, separator: str) -> _Rows:
 def _regular_rows(rows: _Rows) -> int:
     """How many rows have several cells, if most have, or half and more than one."""
     several = sum(len(row) > 1 for row in rows.values())
-    return several if 2 * several + (several > 1) > len(rows) else 0
+    others = len(rows) - several
+    return several if several > others or several == others > 1 else 0
 
 
 def _table_width(rows: _Rows) -> int:

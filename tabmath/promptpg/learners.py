@@ -88,9 +88,6 @@ class Corrected:
         self._candidates = jnp.asarray(self._keys)
         self._queries = resemblance.queries(self._start, *train)
         self._traits = resemblance.traits(self._start, self._queries)
-        self._kept: np.ndarray | None = None
-        if len(self._queries) * len(self._keys) <= _MOST_KEPT_LOGITS:
-            self._kept = self._start_logits(np.arange(len(self._queries)))
         replies = min(len(train.problems) * settings.epochs, settings.max_calls or _MOST_ROWS)
         self._size = max(min(replies, _MOST_ROWS, _MOST_LOGITS // len(self._keys)), _FEWEST_ROWS)
 
@@ -125,8 +122,15 @@ class Corrected:
         return {"resemblance": self._start, "correction": params}
 
     def _start_logits(self, rows: np.ndarray) -> Any:
-        if self._kept is not None:
-            return self._kept[rows]
+        if len(self._queries) * len(self._keys) <= _MOST_KEPT_LOGITS:
+            return self._kept_logits[rows]
+        return self._work_out_logits(rows)
+
+    @functools.cached_property
+    def _kept_logits(self) -> np.ndarray:
+        return self._work_out_logits(np.arange(len(self._queries)))
+
+    def _work_out_logits(self, rows: np.ndarray) -> np.ndarray:
         distinct, places = np.unique(rows, return_inverse=True)
         logits = self._queries[distinct] @ self._keys.T
         for line, row in zip(logits, distinct, strict=True):
