@@ -61,7 +61,8 @@ _TYPESETTING = _compiled(
     (r"\\[()\[\]]|\\[,;! ]|\\(?:left|right)\b", " "),
     (r"\\([$%])", r"\1"),
     (r"(?<=\d) ?(?=\\[dt]?frac)", " "),
-    (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"\1/\2"),
+    # Any other fraction stays in LaTeX, since 1+2/3 is not what \frac{1+2}{3} means.
+    (r"\\[dt]?frac\{( ?-?[$\d.,]+ ?)\}\{( ?-?[$\d.,]+ ?)\}(?! ?[\\^][ps{\d])", r"\1/\2"),
     (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
     (r"\\(?:times|cdot)", "×"),
     (r"\\div", "÷"),
@@ -85,13 +86,39 @@ class Number(NamedTuple):
     end: int
     # What the digits alone say: 25 in "25%" and 3 in "3 million". A question may supply the unit.
     bare_value: Fraction
+    places: int = 0  # How many decimals `bare_value` is written to.
 
-    def matches(self, other: "Number") -> bool:
-        """Whether they agree to three decimals, which is the paper's rule."""
-        pairs = [(self.value, other.value)]
-        if self.value == self.bare_value or other.value == other.bare_value:
-            pairs.append((self.bare_value, other.bare_value))
-        return any(thousandths(ours) == thousandths(theirs) for ours, theirs in pairs)
+    def agrees_with(self, gold: "Number") -> bool:
+        """Whether they are equal, or one is the other rounded.
+
+        `gold` may be rounded to two decimals or more. This number may be rounded to three or more,
+        if that leaves it two significant figures.
+        """
+        if self._scale == gold._scale != 1:  # 33.3% is 1/3 to three decimals, but 33.34% to one.
+            return self._bare.agrees_with(gold._bare)
+        step = self.last_place
+        is_precise = self.places > 0 and step <= Fraction(1, 1000) and abs(self.value) >= 10 * step
+        # A float's last digits are noise.
+        noise = abs(gold.value) / 10**14 if max(self.places, gold.places) > 14 else 0
+        return (
+            abs(self.value - gold.value) <= noise
+            or (gold.places >= 2 and rounded(self.value, gold.last_place) == gold.value)
+            or (is_precise and rounded(gold.value, step) == self.value)
+            or ((self._scale == 1) != (gold._scale == 1) and self._bare.agrees_with(gold._bare))
+        )
+
+    @property
+    def _scale(self) -> Fraction:
+        return self.value / self.bare_value if self.bare_value else Fraction(1)
+
+    @property
+    def _bare(self) -> "Number":
+        return self._replace(value=self.bare_value)
+
+    @property
+    def last_place(self) -> Fraction:
+        """What a 1 in the last written place adds to `value`."""
+        return self._scale / 10**self.places
 
 
 def plain_text(text: str) -> str:
@@ -105,7 +132,7 @@ def plain_text(text: str) -> str:
 
 def _without_typesetting(text: str) -> str:
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
-    text = re.sub(r"(?<![⁰¹²³⁴-⁹])(?=[⁰¹²³⁴-⁹])", "^", text)
+    text = re.sub(r"(?<![⁰¹²³⁴-⁹⁻])(?=⁻?[⁰¹²³⁴-⁹])", "^", text)
     text = re.sub(r"(?<=\d)[\u2009\u202f](?=\d{3}\b)", ",", text)
     text = unicodedata.normalize("NFKC", text)
     for pattern, replacement in _TYPESETTING:
@@ -127,7 +154,10 @@ def find_numbers(text: str) -> list[Number]:
             bare *= Fraction(10) ** int(match["exponent"])
         bare = -bare if match["sign"] else bare
         value = bare * _SCALES.get(match["scale"].lower(), 1) if match["scale"] else bare
-        numbers.append(Number(value / 100 if match["percent"] else value, *match.span(), bare))
+        value = value / 100 if match["percent"] else value
+        decimals = 0 if match["bottom"] else len(match["top"].partition(".")[2])
+        places = max(decimals - int(match["exponent"] or 0), 0) if decimals else 0
+        numbers.append(Number(value, *match.span(), bare, places))
     return numbers
 
 
@@ -166,13 +196,13 @@ def parse_number(text: str) -> Number | None:
     return numbers[0] if numbers and (numbers[0].start, numbers[0].end) == (0, len(text)) else None
 
 
-def thousandths(value: Fraction) -> int:
-    """Rounds halves away from zero, as schools do."""
-    return math.floor(abs(value) * 1000 + Fraction(1, 2)) * (-1 if value < 0 else 1)
+def rounded(value: Fraction, step: Fraction) -> Fraction:
+    """To a multiple of `step`. Halves go away from zero, as in school."""
+    return math.floor(abs(value) / step + Fraction(1, 2)) * (-step if value < 0 else step)
 
 
-def format_number(value: Fraction) -> str:
-    """To three decimals, without separators or trailing zeros."""
-    rounded = thousandths(value)
-    whole, decimals = divmod(abs(rounded), 1000)
-    return f"{'-' if rounded < 0 else ''}{whole}.{decimals:03}".rstrip("0").removesuffix(".")
+def format_number(value: Fraction, places: int = 3) -> str:
+    """Rounded, without separators or trailing zeros."""
+    count = int(rounded(value * 10**places, Fraction(1)))
+    whole, decimals = divmod(abs(count), 10**places)
+    return f"{'-' if count < 0 else ''}{whole}.{decimals:0{places}}".rstrip("0").removesuffix(".")

@@ -216,7 +216,8 @@ def test_looping_replies_are_read(piece):
     assert not answers.is_correct(piece * 5000, "no", ["yes", "maybe"])
 
 
-def test_shared_cases(shared):
-    cases = map(json.loads, (shared / "cases/replies.jsonl").read_text().splitlines())
-    for case in cases:
-        assert answers.is_correct(case["reply"], case["answer"], case["choices"]) is case["correct"]
+@pytest.mark.parametrize("name", ["replies.jsonl", "more_replies.jsonl"])
+def test_shared_cases(shared, name):
+    cases = list(map(json.loads, (shared / "cases" / name).read_text().splitlines()))
+    verdicts = [answers.is_correct(c["reply"], c["answer"], c["choices"]) for c in cases]
+    assert [c for c, verdict in zip(cases, verdicts, strict=True) if verdict != c["correct"]] == []

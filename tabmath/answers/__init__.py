@@ -5,12 +5,13 @@ A reply that gives no answer, or several, is wrong: the scorer never guesses.
 """
 
 import functools
-import re
+import json
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import numerals
-from tabmath.answers import amounts, options, replies
+from tabmath.answers import amounts, gold, options, phrases, records, replies, units
 
 
 class Verdict(NamedTuple):
@@ -34,30 +35,46 @@ def judge(
 ) -> Verdict:
     """Reads and judges a reply. One that was `cut_off` counts only if it states an answer."""
     answer = str(answer)
+    if not choices and answer.startswith("{") and (wanted := records.parse(answer)):
+        record = records.parse(replies.own_words(reply))
+        return Verdict(record and json.dumps(record, ensure_ascii=False), record == wanted)
     text = replies.own_text(reply)
     statements = replies.statements(text, cut_off=cut_off)
     claims = [] if cut_off else replies.claims(text)
     if choices:
         choice = options.read(statements, claims, choices)
-        return Verdict(choice, choice is not None and normalize(choice) == normalize(answer))
-    if gold := numerals.parse_number(answer):
-        number = amounts.read(statements, claims)
-        if number is None:
-            return Verdict(None, False)
-        return Verdict(numerals.format_number(number.value), number.matches(gold))
-    phrase = _read_phrase(statements, claims)
-    return Verdict(phrase, phrase is not None and normalize(phrase) == normalize(answer))
+        return Verdict(choice, choice is not None and _is_same_option(choice, answer))
+    if wanted_amount := gold.amount(answer):
+        return _judge_amount(amounts.read(statements, claims), wanted_amount)
+    # An answer such as "Note: fragile" is not a name and a label.
+    if answer.strip() and not cut_off and options.canonical(text) == options.canonical(answer):
+        return Verdict(text, True)
+    phrase = phrases.read(text, statements, claims)
+    return Verdict(phrase, phrase is not None and phrases.agree(phrase, answer))
 
 
 @functools.lru_cache(4096)
 def normalize(answer: str) -> str:
-    """One spelling for an answer: a number to three decimals, or else canonical text."""
+    """One spelling for an answer, to show it: a rounded number, or else canonical text."""
     number = numerals.parse_number(answer)
-    return numerals.format_number(number.value) if number else options.canonical(answer)
+    return _shown(number.value) if number else options.canonical(answer)
 
 
-def _read_phrase(statements: list[str], claims: list[str]) -> str | None:
-    """For text answers with no options: the answer as stated, without its reason."""
-    phrases = statements or claims
-    reason = r"(?i),? (?:because|since)\b|(?<=^yes),|(?<=^no),"
-    return re.split(reason, phrases[0])[0] if phrases else None
+def _shown(value: Fraction) -> str:
+    """To three decimals, or as many as give a small number three significant figures."""
+    places = next((n for n in range(3, 99) if abs(value) * 10**n >= 100), 3)
+    return numerals.format_number(value, places)
+
+
+def _judge_amount(amount: gold.Amount | None, wanted: gold.Amount) -> Verdict:
+    if amount is None:
+        return Verdict(None, False)
+    number = units.converted(amount.number, amount.unit, wanted.unit)
+    return Verdict(_shown(amount.number.value), bool(number and number.agrees_with(wanted.number)))
+
+
+def _is_same_option(choice: str, answer: str) -> bool:
+    first, second = numerals.parse_number(choice), numerals.parse_number(answer)
+    if first and second:
+        return first.value == second.value
+    return options.canonical(choice) == options.canonical(answer)

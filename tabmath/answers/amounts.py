@@ -2,16 +2,32 @@
 
 import itertools
 import re
+from fractions import Fraction
 
 from tabmath import numerals
+from tabmath.answers import formulas, units
+from tabmath.answers.gold import Amount
 from tabmath.numerals import Number
 
+_MOST_CLAIMS = 50  # A reply that loops can hold thousands.
 _HEDGE = r"(?:(?:about|approximately|exactly|only|just|equal to|a total of) )?"
 # Between the first term of a sum and its result: " bags × $4 per bag = ".
 _ARITHMETIC = re.compile(r"(?:[-+*/×÷x()\d.,$ ]|(?<=[\d)])(?: [a-z]+){1,3} (?=[-+*/×÷=]))*= ?")
 _OPERATOR_AFTER = re.compile(r"\)? ?[-+*×÷x] ?\(?\$?\d")
-_ALTERNATIVE_AFTER = re.compile(r",? or (?:[a-z]+ )?-?\$?\d")
+_ALTERNATIVE_AFTER = re.compile(r",? or (?!approximately|about|roughly)(?:[a-z]+ )?-?\$?\d")
 _LIST_AFTER = re.compile(r"(?:(?:,? and|,| to) -?\$?\d[\d.]*)+\Z")
+_BOUND = re.compile(r"(?:[<>≤≥≠]=?|\\[lgn]eq?) ?\Z")
+_COMPARISON = (
+    r"[^,;]*?(?:\b(?:more|less|fewer|\w+er)\b[^,;]* than|(?:%| percent|/\d+) of| times|"
+    r"\b(?:above|below|over|under|up|down|short)\b)"
+)
+# A clause about another number, as in "It is $52, which is $7 more than last week".
+_REMARK = re.compile(
+    rf",? \(?(?:(?:which|that) (?:is|was|makes)(?={_COMPARISON})"
+    r"|(?:because|since|while|whereas|although|compared|versus)\b)"
+)
+_REMARK_SENTENCE = re.compile(rf"(?:That|This)(?:'s| is| was)(?!.*=){_COMPARISON}")
+_CONCLUSION = re.compile(r"(?i)=|\b(?:so|therefore|thus|total|in all|altogether)\b")
 
 # The words just before a number, by what they say about it.
 _RESULT = re.compile(r"= ?\$?\Z")
@@ -27,12 +43,14 @@ _CONDITION = re.compile(
 )
 
 
-def read(statements: list[str], claims: list[str]) -> Number | None:
-    """The number in the last statement that has one, or else in the last claim that has one."""
-    for statement in statements:
+def read(statements: list[str], claims: list[str]) -> Amount | None:
+    """The amount in the last statement that has one, or else in the last claim that has one."""
+    for statement in map(formulas.with_values, statements):
         numbers, words = numerals.find_numbers(statement), numerals.find_number_words(statement)
+        if _is_no_number(statement):
+            return None
         if words and (not numbers or words[0].start == 0):
-            return words[0]
+            return _with_unit(statement, words[0])
         if numbers and re.fullmatch(rf"\W*(?:not )?{_HEDGE}", statement[: numbers[0].start]):
             return _alone(statement, _result_of_sum(statement, numbers), numbers)
         if number := _likeliest(statement, numbers):
@@ -41,22 +59,44 @@ def read(statements: list[str], claims: list[str]) -> Number | None:
         return None
     if claims and "=" not in "".join(claims) and (opening := _bare_amount(claims[0])):
         return opening
+    if claims[1:] and _REMARK_SENTENCE.match(claims[-1]) and _CONCLUSION.search(claims[-2]):
+        claims = claims[:-1]
     for find in (numerals.find_numbers, numerals.find_number_words):
-        for claim in reversed(claims):
+        for claim in map(formulas.with_values, reversed(claims[-_MOST_CLAIMS:])):
             numbers = find(claim)
+            if _is_no_number(claim):
+                return None
             if number := _likeliest(claim, numbers):
                 return _alone(claim, number, numbers)
     return None
 
 
-def _bare_amount(claim: str) -> Number | None:
-    """The number, if the claim is only that and perhaps a unit."""
-    return numerals.parse_number(re.sub(r" [a-z]+\.?\Z", "", claim))
+def _is_no_number(sentence: str) -> bool:
+    """Whether its result is a formula such as x + 1."""
+    result = re.split(r"=|\bis ", sentence)[-1]
+    return formulas.NO_NUMBER in result and not numerals.find_numbers(result)
+
+
+def _bare_amount(claim: str) -> Amount | None:
+    """The amount, if the claim is only a number and perhaps a unit."""
+    without_unit = re.sub(r" [a-z]+\.?\Z", "", claim)
+    number = numerals.parse_number(claim) or numerals.parse_number(without_unit)
+    return number and _with_unit(claim, number)
+
+
+def _with_unit(sentence: str, number: Number) -> Amount:
+    return Amount(number, units.beside(sentence, number))
 
 
 def _likeliest(sentence: str, numbers: list[Number]) -> Number | None:
     """The last result of a sum, else the last number after "is", else the first sum of money or
-    the first number. Numbers that repeat the question's conditions never count."""
+    the first number. Numbers that repeat the question's conditions never count, and nor do
+    those in a remark after the result."""
+    if remark := _REMARK.search(sentence):
+        before = [number for number in numbers if number.end <= remark.start()]
+        goes_on = re.search(r"=|, (?:so|the|there|s?he|they|we)\b| so ", sentence[remark.end() :])
+        if not goes_on and (number := _likeliest(sentence[: remark.start()], before)):
+            return number
     leads = {number: sentence[max(number.start - 30, 0) : number.start] for number in numbers}
     free = [number for number in numbers if not _CONDITION.search(leads[number])]
     ranked = itertools.chain(
@@ -77,14 +117,22 @@ def _result_of_sum(statement: str, numbers: list[Number]) -> Number:
     return number
 
 
-def _alone(sentence: str, number: Number, numbers: list[Number]) -> Number | None:
-    """The number, unless it is denied, a term of an unfinished sum, or one of several answers."""
-    if sentence.endswith("not ", 0, number.start):
+def _alone(sentence: str, number: Number, numbers: list[Number]) -> Amount | None:
+    """The amount, unless it is denied, a bound, a term of an unfinished sum, or one of several."""
+    if sentence.endswith("not ", 0, number.start) or _BOUND.search(sentence, 0, number.start):
         return None
     if _OPERATOR_AFTER.match(sentence, number.end) or _LIST_AFTER.match(sentence, number.end):
         return None
     if _ALTERNATIVE_AFTER.match(sentence, number.end):
         other = next((other for other in numbers if other.start >= number.end), number)
-        # "1/3, or 0.33" and "0.171, or 17%" give one answer twice.
-        return number if abs(other.value - number.value) <= 0.005 else None
-    return number
+        if not (_is_rounded(other, number) or _is_rounded(number, other)):
+            return None
+    return _with_unit(sentence, number)
+
+
+def _is_rounded(short: Number, exact: Number) -> bool:
+    """As in "1/3, or 0.33" and "0.171, or 17%", which give one answer twice."""
+    step = short.last_place
+    return short.value == exact.value or (
+        step <= Fraction(1, 100) and numerals.rounded(exact.value, step) == short.value
+    )

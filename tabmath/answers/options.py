@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tabmath import numerals
+from tabmath.answers import formulas
 from tabmath.problems import OPTION_LETTERS
 
 _LETTER = re.compile(
     r"\(([A-Za-z])\)"
     r"|\b(?i:option|choice|letter) ([A-Z])\b"
     r"|\A\W{0,3}([A-Za-z])(?:\W*\Z|[.):,] | (?=because|since|as |or |and [A-Z]\b|[-(]))"
-    r"|\b(?:or|and) ([A-Z])\W*\Z"
+    r"|\b(?i:or|and|so|thus|therefore|hence|be|is|it's|choose|pick),? ([A-Z])\W*\Z"
+    r"|\b([A-Z]) is (?:the )?(?:right|correct)\b"
 )
 _REJECTS_WHAT_FOLLOWS = re.compile(
     r"(?:\b(?:not|never|than|neither|nor|whether|if|unlike|instead of|compared (?:to|with)"
@@ -38,6 +40,8 @@ def read(statements: list[str], claims: list[str], choices: Sequence[str]) -> st
             yield _picked(re.split(r"[,;] ", claims[0])[0], choices)
         # A last claim with figures in it may be only the end of a list of facts.
         last = claims[-1]
+        if conclusion := re.split(r", (?:so|thus|therefore|hence)\b", last)[1:]:
+            yield _by_letter(conclusion[-1].strip(), choices)
         if _CONCLUDING.search(last) or not re.search(r"\d|^(Or|Maybe|Perhaps)\b", last):
             yield _picked(last, choices)
         yield set().union(*(_picked(claim, choices) for claim in claims))
@@ -74,6 +78,8 @@ def _picked(text: str, choices: Sequence[str]) -> set[int]:
     exact = {index for index, choice in enumerate(choices) if canonical(choice) == canonical(text)}
     if exact:
         return exact
+    if all(map(numerals.parse_number, choices)):  # 3√5 names neither 3 nor 5.
+        text = formulas.with_values(text)
     # In "Ana, because Ben has fewer" and "Since Ben has fewer, Ana", the reason does not pick.
     claim, *reason = _REASON.split(text, maxsplit=1)
     if reason and not claim.strip():
@@ -106,7 +112,7 @@ def _by_wording(text: str, choices: Sequence[str]) -> set[int]:
 
 def _occurrences(text: str, choice: str) -> list[tuple[int, int]]:
     if number := numerals.parse_number(choice):
-        return [(n.start, n.end) for n in numerals.find_numbers(text) if n.matches(number)]
+        return [(n.start, n.end) for n in numerals.find_numbers(text) if n.agrees_with(number)]
     pattern = rf"(?<!\w)(?<!\d[:.,]){re.escape(choice)}(?!\w|[:.,]\d)"
     if choice[:1].isdigit():  # "2 hours and 45 minutes" is neither "2 hours" nor "45 minutes".
         pattern = rf"(?<!hour and )(?<!hours and ){pattern}(?! (?:and )?\d+ minute)"

@@ -3,22 +3,45 @@
 import re
 
 from tabmath import numerals
+from tabmath.answers import records, spelling
 
 _REASONING = "(?:think|thinking|thought|reasoning)"
+_END_OF_TURN = re.compile(
+    r"<\|(?:endoftext|end_of_text|im_end|im_start|eot_id|user)\|>|</s>|<eos>|<end_of_turn>|\[INST\]"
+)
 _NEW_PROBLEM = re.compile(
     r"""
-    (?:^[ \#]*|(?<=[.!?]\ ))
-    (?:(?:Question|Problem|Example)(?:\ \d+)?:|(?:Question|Problem)\ \d+$|Q:|User:|Human:
-      |Table:(?=\ \[TITLE|.*\|))
+    (?:^[ \#]*|(?<=[.!?\d]\ ))
+    (?:(?:Question|Problem|Example|Exercise)(?:\ \d+)?:|(?:Question|Problem|Example)\ \d+$
+      |\[(?i:question|problem)\]|Q\d*:|User:|Human:|Instruction:|Table:(?=\ \[TITLE|.*\|))
     """,
     re.MULTILINE | re.VERBOSE,
 )
-_INTRODUCTION = re.compile(r"\s*(?:(?:Let|Sure|OK|Okay|Given|Here|To|We)\b\D*(?:\n.*\|.*)*\s*)?")
+_INTRODUCTION = re.compile(
+    r"""
+    \s*(?:(?:Let|Sure|OK|Okay|Given|Here|To|We)\b\D*(?:\n.*\|.*)*\s*)?
+    |(?:[^\d\n]*\n)*[\s\#]*(?:Given|Known|Data|Facts|Information)(?:\ \w+)?(?::|\n)(?s:.*)
+    """,
+    re.VERBOSE,
+)
+_RETRACTION = re.compile(
+    r"""
+    \b(?:wait|no|oops|sorry|actually)[,.!]?\ (?:that|this)(?:'s|\ is|\ was)
+      \ (?:wrong|incorrect|not\ (?:right|correct))[.,!:]
+    |\bI\ (?:made\ a\ mistake|was\ wrong)[.,!:]|^Correction:
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# What stands before "answer is" in a sentence that names a wrong answer, or one to another question.
+_DISOWNED = re.compile(r"(?i)\b(?:wrong|incorrect|tempting|mistaken|naive|trap)(?: \w+)? \Z")
+_SUPPOSING = re.compile(
+    r"(?i)\b(?:if|without|otherwise|unless|had|were|suppose|ignoring|excluding|including)\b"
+)
 _STATEMENT = re.compile(
     r"""
     \b(?:answer|(?:correct|right|best)\ (?:option|choice))(?:\ to\ [^.:\n]{1,80}?)?
       (?:\ (?:is|was|(?:would|will|should|must)\ be)\b\ ?:?|\ ?=)     # The answer to this is
-    |(?P<label>\banswer"?\ ?:|\#\#\#\#)                              # Answer:, or GSM8K's marker
+    |(?P<label>\banswer"?\ ?:|\[answer\]|\#\#\#\#)                   # Answer:, or GSM8K's marker
     |\bI(?:\ would|'d|\ will|'ll)?\ (?:pick|choose|select)\b
       (?=\ (?:option\ )?\(?(?-i:[A-Z])\b)                            # I pick (B)
     """,
@@ -26,12 +49,15 @@ _STATEMENT = re.compile(
 )
 _ENCLOSED = re.compile(
     r"""
-    \\(?:boxed|fbox)\ ?\{([^{}]*)\}
+    \\(?:boxed|fbox)\ ?\{((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+)\}
     |<answer>([^<>]*)</answer>
     |(?:^|(?<=[.,]\ ))((?:[^\s,.]|[,.]\d|\ ){1,60}?)
       \ is\ the\ (?:correct\ |right\ |final\ )?answer\b
     """,
     re.MULTILINE | re.VERBOSE,
+)
+_OPENS_A_WORKING = re.compile(
+    r"(?:Let(?:'s| us| me)|First,|We (?:need|can|will)|To (?:find|solve)) "
 )
 _LIST_ITEM = re.compile(r"(?:\d\d?[.)] [A-Z]|[-*•] [A-Za-z]|Step \d)")
 # A full stop ends a sentence, unless it belongs to a title or lower case follows.
@@ -45,6 +71,7 @@ _NOT_A_CLAIM = re.compile(
       \ (?!.*(?:[=:]\ ?\S|\bget\b))                                  # an instruction with no result
     |^\(?(?:note|check|to\ (?:check|verify)|let\ me\ know|feel\ free)\b      # an afterthought
     |(?:not|n't)\ (?:be\ )?(?:tell|say|know|determine|sure)|\bI\ need\b      # a refusal
+    |\b(?:wrong|incorrect|tempting)\ answer\b                        # a warning
     |\b(?:happens|occurs)\ (?:when|if)\b                             # a definition
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -53,20 +80,32 @@ _LONGEST_STATEMENT = 400
 _MOST_STATEMENTS = 20  # A reply that loops can hold thousands.
 
 
+def own_words(reply: str) -> str:
+    """The reply without reasoning blocks, or what follows the end of the model's turn."""
+    text = next(filter(str.strip, _END_OF_TURN.split(reply)), "")
+    text = re.split(rf"(?i)[<\[]/{_REASONING}[>\]]", text)[-1]
+    return re.split(rf"(?i)[<\[]{_REASONING}[>\]]", text)[0]
+
+
 def own_text(reply: str) -> str:
-    """The reply in plain text, without reasoning blocks or any new problem that it runs on into."""
-    text = re.split(rf"(?i)[<\[]/{_REASONING}[>\]]", reply)[-1]
-    text = re.split(rf"(?i)[<\[]{_REASONING}[>\]]", text)[0]
+    """Those in plain text, without what the model takes back or a new problem that it runs into."""
+    text = own_words(reply)
+    if record := records.parse(text):
+        answer = records.answer_in(record)
+        text = f"<answer>{answer}</answer>" if answer else ""
     text = numerals.plain_text(re.sub(r"\\n(?!eq?\b)", "\n", text))
+    text = re.sub(r"(?<![*\d])(\d+)\*\*(?=\d)", r"\1^", text)  # Python's power is not emphasis.
     text = re.sub(r"\*\*+|__+|`", "", text)
     text = re.sub(r"(?<![\w*)])[*_]([^\s*_](?:[^\n*_]{0,80}[^\s*_])?)[*_](?![\w*])", r"\1", text)
     text = re.sub(r"\b([AaPp])\. ([Mm])\b", r"\1.\2", text)  # TabMWP's solutions write "P. M.".
-    return _before_run_on(text).partition("BECAUSE:")[0].strip()
+    text = _before_run_on(spelling.with_plain_numbers(text)).partition("BECAUSE:")[0]
+    return _RETRACTION.split(text)[-1].strip()
 
 
 def _before_run_on(text: str) -> str:
     heading = _NEW_PROBLEM.search(text)
-    if heading and _INTRODUCTION.fullmatch(text, 0, heading.start()):
+    opening = text[: heading.start()] if heading else ""
+    if heading and _INTRODUCTION.fullmatch(opening) and not statements(opening):
         # With no answer yet, it is our own problem that the model repeats.
         text = re.sub(r"(?s)\A.*?(?:Question|Problem|Q):[^\n]*(?:\nOptions:[^\n]*)?", "", text)
         heading = _NEW_PROBLEM.search(text)
@@ -88,7 +127,11 @@ def statements(text: str, *, cut_off: bool = False) -> list[str]:
     for marker in list(_STATEMENT.finditer(text))[-_MOST_STATEMENTS:]:
         rest = text[marker.end() : marker.end() + _LONGEST_STATEMENT].lstrip()
         first, *later = _sentences(rest) or [""]
-        if marker["label"] and _heads_a_working(rest):
+        lead = _SENTENCE_END.split(text[max(marker.start() - 200, 0) : marker.start()])[-1]
+        if _DISOWNED.search(lead) or (marker["label"] and _heads_a_working(rest)):
+            continue
+        is_answered = any(place < marker.start() for place, _ in found)
+        if is_answered and "would" in marker[0] and _SUPPOSING.search(f"{lead} {first}"):
             continue
         if marker[0] == "####" and not re.fullmatch(r"[^a-z]*\d\S*( [a-z ]+)?\.?", first):
             continue  # A Markdown heading.
@@ -100,8 +143,9 @@ def statements(text: str, *, cut_off: bool = False) -> list[str]:
 def _heads_a_working(rest: str) -> bool:
     """Whether what follows a label such as "Answer:" is steps, and not yet the answer."""
     line, _, later = rest.partition("\n")
-    is_long = len(line.split()) > 6 and not line.startswith("(")
-    return is_long or bool(later and ("=" in line or _LIST_ITEM.match(line)))
+    is_long = len(line.split()) > 6 and not re.match(r"\(|[A-Z]\. ", line)
+    is_step = "=" in line or _LIST_ITEM.match(line) or _OPENS_A_WORKING.match(line)
+    return is_long or bool(later and is_step)
 
 
 def _sentences(text: str) -> list[str]:

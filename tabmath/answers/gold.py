@@ -1,0 +1,48 @@
+"""Reading the gold answer, which says what kind of answer a reply must give."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from tabmath import numerals
+from tabmath.answers import formulas, spelling, units
+from tabmath.numerals import Number
+
+# Up to four words, as in "12 km" or "60 miles per hour".
+_UNIT = re.compile(r" ?(?:[€£¥₹°]|°?[^\W\d_]+\.?(?:\^\{?[23]\}?)?(?:[ /]|$)){1,4}")
+# After a number these make a time, a name, a comparison or a term of algebra: 4 pm, 5th, 3x.
+_NOT_A_UNIT = re.compile(
+    r"(?i: ?[ap]\.? ?m\b|(?:st|nd|rd|th)\b| (?:or|and|more|less|fewer|BCE?|AD|CE)\b"
+    r"| ?π|.* (?:more|less|fewer|north|south|east|west|up|down)\b)| ?(?![mglLshWVNJ]\b)[A-Za-z]\b"
+)
+
+
+class Amount(NamedTuple):
+    number: Number
+    unit: units.Unit | None
+
+
+def plain_text(answer: str) -> str:
+    """Without LaTeX's wrapping."""
+    text = numerals.plain_text(answer).strip()
+    text = re.sub(r"\A\\boxed\{(.*)\}\Z|\A\$([^$]*)\$\Z", r"\1\2", text)
+    return spelling.with_plain_numbers(text).strip()
+
+
+@functools.lru_cache(4096)
+def amount(answer: str) -> Amount | None:
+    """The number and its unit, if the answer is that and nothing else.
+
+    >>> amount("12 km").unit, amount("((1)/(4))").number.value, amount("4 pm")
+    (Unit(measure='km', per=None), Fraction(1, 4), None)
+    """
+    text = re.sub(r"\A(-?)(\d*)\((\d+/\d+)\)\Z", r"\1\2 \3", plain_text(answer))  # 2(3/4)
+    text = formulas.with_values(re.sub(r"\A(-?) +", r"\1", text))
+    text = text.removeprefix("+").removesuffix(".").removesuffix("$")
+    numbers = numerals.find_numbers(text)
+    if not numbers or text[: numbers[0].start] not in ("", "₹"):
+        return None
+    rest = text[numbers[0].end :]
+    if rest and (_NOT_A_UNIT.match(rest) or not _UNIT.fullmatch(rest)):
+        return None
+    return Amount(numbers[0], units.beside(text, numbers[0]))
