@@ -78,7 +78,7 @@ def add_data_flags(values: Flags, dataset: str) -> None:
 
 
 def add_file_flags(values: Flags) -> None:
-    values.add("data_file", str, None, "In place of a set: CSV, JSON Lines or JSON problems.")
+    values.add("data_file", str, None, "In place of a set: problems in CSV, .xlsx or JSON.")
     values.add("test_file", str, None, "Problems to score. Without it, a tenth of --data_file.")
 
 

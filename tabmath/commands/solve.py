@@ -18,7 +18,8 @@ def define_flags() -> flags.Flags:
     values = flags.Flags()
     values.add("ckpt", str, None, "A folder that train-lbf wrote.")
     values.add("question", str, None, "The problem, as people write it.")
-    values.add("table", str, None, "A CSV file that the question is about.")
+    values.add("table", str, None, "A CSV file or workbook that the question is about.")
+    values.add("sheet", str, None, "Of a workbook that has several.")
     values.add("choices", list, None, "With --table: the options that the answer is among.")
     flags.add_beam_flag(values)
     flags.add_cache_flag(values)
@@ -28,9 +29,10 @@ def define_flags() -> flags.Flags:
 def main(values: flags.Flags) -> None:
     if not (values.ckpt and values.question):
         raise ValueError("Give both --ckpt and --question.")
-    if values.choices and not values.table:
-        raise ValueError("--choices needs --table.")
-    table = tables.to_text(csv_files.read_table(values.table)) if values.table else None
+    if (values.choices or values.sheet) and not values.table:
+        raise ValueError("--choices and --sheet need --table.")
+    rows = csv_files.read_table(values.table, values.sheet) if values.table else None
+    table = tables.to_text(rows) if rows else None
     problem = Problem(values.question, table=table, choices=values.choices)
     # Imported here so that --help and a wrong flag answer at once.
     from tabmath import lbf

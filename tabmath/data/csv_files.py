@@ -1,4 +1,4 @@
-"""CSV files as people save them: one table, or records under a header with known names."""
+"""CSV files and workbooks as people save them: one table, or records under a header with known names."""
 
 import contextlib
 import csv
@@ -10,69 +10,120 @@ from pathlib import Path
 from typing import Any
 
 from tabmath import limits
-from tabmath.data import decimal_marks
+from tabmath.data import decimal_marks, files, workbooks
+from tabmath.data.workbooks import Rows
 
 _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
 _HINT = re.compile(r'(?i)"?sep=([\t|;,])"?(?=[\r\n])')  # A first line that Excel obeys.
 _TORN_NUMBER = re.compile(r"-?\d+,\d+")
+_RECORD_CELLS = 20_000_000
 
-_Rows = dict[int, list[str]]  # By line number, with no blank ones.
 
-
-def read_table(path: str | Path) -> list[list[str]]:
-    """The rows, filled out to one width, and with decimal points."""
+def read_table(path: str | Path, sheet: str | None = None) -> list[list[str]]:
+    """The rows, filled out to one width, and with decimal points. `sheet` is a workbook's."""
     path = Path(path).expanduser()
-    limits.check_file(path, limits.TABLE_FILE_BYTES)
+    contents = files.read_bytes(path, limits.TABLE_FILE_BYTES)
     with _naming(path):
-        text, separators = _text(path)
-        split = {each: _split(text, each) for each in separators}
-        separator = max(split, key=lambda each: _regular_rows(split[each]))
-        if not (rows := split[separator]):
+        if workbooks.is_workbook(path):
+            sheets = workbooks.read_sheets(contents, limits.TABLE_CELLS, sheet)
+            if len(sheets) > 1:
+                raise ValueError(f"It has the sheets {', '.join(sheets)}. Name one with --sheet.")
+            rows, separator = next(iter(sheets.values()), {}), ","
+        elif sheet is not None:
+            raise ValueError("It is not a workbook, so it has no sheets.")
+        else:
+            rows, separator = _table_rows(*_text(contents))
+        if not rows:
             raise ValueError("It is empty.")
-        _check_cells(text, rows, _table_width(rows), separator)
+        width = max(map(len, rows.values()))
+        limits.check(width * len(rows), limits.TABLE_CELLS, "cells", "table")
         columns = list(itertools.zip_longest(*rows.values(), fillvalue=""))
         return list(map(list, zip(*decimal_marks.with_points(columns, separator), strict=True)))
 
 
+def _table_rows(text: str, separators: str) -> tuple[Rows, str]:
+    split = {each: _split(text, each) for each in separators}
+    separator = max(split, key=lambda each: _regular_rows(split[each]))
+    if rows := split[separator]:
+        _check_cells(text, rows, _table_width(rows), separator)
+    return rows, separator
+
+
 def read_records(path: Path, required: Sequence[str]) -> tuple[dict[int, dict[str, str]], str]:
     """By line number; and the separator. The header is the first row with the `required` names."""
+    contents = files.read_bytes(path)
     with _naming(path):
-        text, separators = _text(path)
-        for separator in reversed(separators):  # The commonest first, as a split takes time.
-            rows = iter(_split(text, separator).items())
-            lowered = ([cell.lower() for cell in row] for _, row in rows)
-            if header := next((names for names in lowered if set(required) <= set(names)), None):
-                break
+        if workbooks.is_workbook(path):
+            header, below = _sheet_records(contents, required)
+            separator = ","
         else:
-            raise ValueError(f"It has no header with the columns {', '.join(required)}.")
+            header, below, separator = _text_records(*_text(contents), required)
         if repeated := [name for name in required if header.count(name) > 1]:
             raise ValueError(f"It has more than one column named {repeated[0]}.")
-        # Files that were joined repeat their header.
-        below = {line: row for line, row in rows if [cell.lower() for cell in row] != header}
-        width = max(place for place, name in enumerate(header, 1) if name)
-        _check_cells(text, below, width, separator)
-        records = {line: dict(zip(header, cells, strict=False)) for line, cells in below.items()}
+        names = _distinct(header)
+        records = {line: dict(zip(names, cells, strict=False)) for line, cells in below.items()}
         for line, record in records.items():
             if empty := [name for name in required if not record.get(name)]:
                 raise ValueError(f"line {line}: nothing is in the column {empty[0]}.")
     return records, separator
 
 
+def _text_records(
+    text: str, separators: str, required: Sequence[str]
+) -> tuple[list[str], Rows, str]:
+    for separator in reversed(separators):  # The commonest first, as a split takes time.
+        if found := _under_header(_split(text, separator), required):
+            header, below = found
+            width = max(place for place, name in enumerate(header, 1) if name)
+            _check_cells(text, below, width, separator)
+            return header, below, separator
+    raise ValueError(f"It has no header with the columns {', '.join(required)}.")
+
+
+def _sheet_records(contents: bytes, required: Sequence[str]) -> tuple[list[str], Rows]:
+    sheets = workbooks.read_sheets(contents, _RECORD_CELLS)
+    tables = {name: found for name in sheets if (found := _under_header(sheets[name], required))}
+    if not tables:
+        raise ValueError(f"It has no header with the columns {', '.join(required)}.")
+    if len(tables) > 1:
+        raise ValueError(f"The sheets {', '.join(tables)} all hold problems. Keep one in a file.")
+    return next(iter(tables.values()))
+
+
+def _under_header(rows: Rows, required: Sequence[str]) -> tuple[list[str], Rows] | None:
+    """The header in lower case, and the rows below it."""
+    lowered = ((line, [cell.lower() for cell in row]) for line, row in rows.items())
+    header = next((names for _, names in lowered if set(required) <= set(names)), None)
+    if header is None:
+        return None
+    # Files that were joined repeat their header.
+    return header, {line: rows[line] for line, names in lowered if names != header}
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """So that no column hides another: one with no name, or a repeated one, says where it is."""
+    first = {name: place for place, name in reversed(list(enumerate(header)))}
+    return [
+        name
+        if first[name] == place and (name or not place)
+        else f"{name} (column {place + 1})".strip()
+        for place, name in enumerate(header)
+    ]
+
+
 @contextlib.contextmanager
 def _naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except (UnicodeError, csv.Error) as error:
-        raise ValueError(f"{path} cannot be read as a CSV file in UTF-8: {error}") from error
+    except csv.Error as error:
+        raise ValueError(f"{path} cannot be read as a CSV file: {error}") from error
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from error
 
 
-def _text(path: Path) -> tuple[str, str]:
-    """With plain line ends; and the separators that it may have."""
-    text = path.read_text("utf-8").replace("\ufeff", "")
-    if "\0" in text:
-        raise UnicodeError("it holds zero bytes.")
+def _text(contents: bytes) -> tuple[str, str]:
+    """And the separators that it may have."""
+    text = files.decode(contents)
     hint = _HINT.match(text)
     return (text[hint.end() :], hint[1]) if hint else (text, _SEPARATORS)
 
@@ -81,20 +132,20 @@ def _reader(text: str, separator: str, strict: bool = False) -> Any:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _split(text: str, separator: str) -> _Rows:
+def _split(text: str, separator: str) -> Rows:
     reader = _reader(text, separator)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
     return {line: row for line, row in rows if any(row)}
 
 
-def _regular_rows(rows: _Rows) -> int:
+def _regular_rows(rows: Rows) -> int:
     """How many rows have several cells, if most have, or half and more than one."""
     several = sum(len(row) > 1 for row in rows.values())
     others = len(rows) - several
     return several if several > others or several == others > 1 else 0
 
 
-def _table_width(rows: _Rows) -> int:
+def _table_width(rows: Rows) -> int:
     """That of the first row with several cells, which leaves out a title. A corner may be blank."""
     several = [row for row in rows.values() if sum(map(bool, row)) > 1]
     first = next(iter(rows.values()))
@@ -106,7 +157,7 @@ def _table_width(rows: _Rows) -> int:
     return 1 if one_number_each and len(several) < len(rows) else len(several[0])
 
 
-def _check_cells(text: str, rows: _Rows, width: int, separator: str) -> None:
+def _check_cells(text: str, rows: Rows, width: int, separator: str) -> None:
     """An open quote would swallow whole rows, and an unquoted 1,200 shift the cells after it."""
     if line := _open_quote(text, width, separator):
         raise ValueError(f'line {line}: a quote is not closed. In a quoted cell, write " as "".')

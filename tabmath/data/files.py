@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import charset_normalizer
 
 from tabmath import limits
 from tabmath.problems import Problem
@@ -12,6 +15,7 @@ from tabmath.problems import Problem
 GITHUB = "https://raw.githubusercontent.com"
 FOLDS = tuple(f"fold{number}" for number in range(5))
 PARTS = ("train", "valid", "test")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # With more, a short file is often mistaken.
 
 
 def find(data_root: str | Path, folder: str, *names: str) -> Path:
@@ -27,7 +31,29 @@ def find(data_root: str | Path, folder: str, *names: str) -> Path:
     raise ValueError(f"There is no {' or '.join(names)} in {root} or in {root / folder}.")
 
 
-def parse_json(text: bytes, place: str | Path) -> Any:
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    """Stops at the limit, since a pipe's size cannot be known beforehand."""
+    limits.check_file(path, limit)
+    with path.open("rb") as file:
+        contents = file.read(limit + 1)
+    if len(contents) > limit:
+        raise ValueError(f"The file {path} has too many bytes; the limit is {limit:,}.")
+    return contents
+
+
+def decode(contents: bytes) -> str:
+    """With plain line ends, and no byte-order mark."""
+    readings = charset_normalizer.from_bytes(
+        contents, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False
+    )
+    # Text that is valid UTF-8 is almost never anything else, however short.
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if best is None or "\0" in str(best):
+        raise ValueError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return re.sub("\r\n?", "\n", str(best).replace("\ufeff", ""))
+
+
+def parse_json(text: bytes | str, place: str | Path) -> Any:
     try:
         return json.loads(text)
     except ValueError as error:

@@ -1,51 +1,97 @@
-"""A user's own problems, in a CSV, JSON Lines or JSON file."""
+"""A user's own problems, in a CSV, JSON Lines or JSON file, or a workbook."""
 
+import dataclasses
+import logging
 import re
 from pathlib import Path
 from typing import Any
 
-from tabmath import limits
-from tabmath.data import csv_files, decimal_marks, files
+from tabmath.data import csv_files, decimal_marks, files, gsm8k, workbooks
 from tabmath.problems import ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
 _OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
 _IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
+# TabMWP's bookkeeping, and the column in which pandas numbers its rows.
+_PASSED_OVER = {field.name for field in dataclasses.fields(Problem)} | {
+    *("id", "split", "row_num", "column_num", ""),
+}
+# Without these the question could not be answered, so a column that looks like one is refused.
+_LIKE_TABLE = re.compile(r"(?<![a-z])(tables?|tbl)(?!_?(id|name|title|caption|type|n[ou]))")
+_LIKE_CHOICES = re.compile(r"(?<![a-z])(choice|option|alternative)s?(?![a-z])")
+_LIKE_STORY = re.compile(r"^(context|passage|body|story)$")
+
+_log = logging.getLogger(__name__)
 
 
 def read(path: str | Path) -> list[Problem]:
     """Each needs a question and an answer. Without an `id`, problems are numbered from 1."""
     path = Path(path).expanduser()
-    readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _json_lines, ".json": _json}
+    readers = {".jsonl": _json_lines, ".json": _json}
+    readers |= dict.fromkeys((".csv", ".tsv", *workbooks.SUFFIXES), _csv)
     if path.suffix.lower() not in readers:
         raise ValueError(f"The name of {path} must end in one of {', '.join(readers)}.")
-    limits.check_file(path)
     records = readers[path.suffix.lower()](path)
+    unknown: set[str] = set()
     problems: dict[str, Problem] = {}
     for number, (place, record) in enumerate(records.items(), 1):
         try:
-            problem = _to_problem(record, number)
+            cells = _cells(record)
+            unknown |= _unknown_columns(cells)
+            problem = _to_problem(cells, number)
             if problems.setdefault(str(problem.pid), problem) is not problem:
                 raise ValueError(f"An earlier problem has the id {problem.pid} too.")
         except ValueError as error:
             raise ValueError(f"{path}, {place}: {error}") from error
     if not problems:
         raise ValueError(f"{path} holds no problems.")
+    if unknown:
+        known = ", ".join(("id", *_REQUIRED, *_OPTIONAL))
+        _log.warning("%s: not using %s. The columns are %s.", path, sorted(unknown), known)
     return list(problems.values())
 
 
-def _to_problem(record: Any, number: int) -> Problem:
+def _cells(record: Any) -> dict[str, Any]:
+    """Those that are filled, under names such as table_title."""
     if not isinstance(record, dict):
         raise ValueError("It must be an object with a question and an answer.")
-    filled = {
-        key: cell
+    return {
+        "_".join(key.lower().split()): cell
         for key, cell in record.items()
         if cell is not None and str(cell) not in ("", "nan")
     }
-    cells = {key.strip().lower(): cell for key, cell in filled.items()}
+
+
+def _unknown_columns(cells: dict[str, Any]) -> set[str]:
+    """Refuses one that seems to hold a part of the problem."""
+    unknown = cells.keys() - _PASSED_OVER
+    faults = [(name, advice) for name in sorted(unknown) if (advice := _advice(name, cells))]
+    if faults:
+        names = " and ".join(repr(name.replace("_", " ")) for name, _ in faults)
+        advice = "; ".join(dict.fromkeys(advice for _, advice in faults))
+        raise ValueError(
+            f"The problem would be asked without the unknown column{'s' if faults[1:] else ''} "
+            f"{names}. Delete what is not needed; {advice}."
+        )
+    return unknown
+
+
+def _advice(name: str, cells: dict[str, Any]) -> str | None:
+    has_rows = isinstance(cells[name], str) and re.search(r"\|.*\n.*\|", cells[name])
+    if "table" not in cells and (_LIKE_TABLE.search(name) or has_rows):
+        return "name a table's column table"
+    if "choices" not in cells and _LIKE_CHOICES.search(name):
+        return "put options in one column named choices"
+    return "move any story into the question" if _LIKE_STORY.search(name) else None
+
+
+def _to_problem(cells: dict[str, Any], number: int) -> Problem:
     if missing := [name for name in _REQUIRED if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")
     fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}
+    if isinstance(fields["answer"], str) and gsm8k.has_solution(fields["answer"]):
+        solution, fields["answer"] = gsm8k.split_answer(fields["answer"])
+        fields["solution"] = fields["solution"] or solution or None
     if isinstance(fields["choices"], str):
         fields["choices"] = [choice.strip() for choice in fields["choices"].split("|")]
     fields["ques_type"] = "multi_choice" if fields["choices"] else "free_text"
@@ -64,23 +110,34 @@ def _csv(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path}: the answer {error}") from error
     # Such files are often typed by several hands, so one answer's mark settles nothing else.
     has_commas = bool(decimal_marks.numbers(written, decimal_marks.COMMA))
-    for (place, row), answer in zip(amounts.items(), answers, strict=True):
+    with_points = dict(zip(amounts, answers, strict=True))
+    for place, row in rows.items():
         doubts = _IN_QUESTION.findall(row["question"]) if separator == ";" else []
         if has_commas:
-            doubts += decimal_marks.numbers([row["answer"]], decimal_marks.EITHER)
-            doubts += decimal_marks.numbers([answer], decimal_marks.COMMA)  # Beside a list.
             doubts += re.findall(r"\d+,\d+", row["question"])
+        if has_commas and place in amounts:
+            doubts += decimal_marks.numbers([row["answer"]], decimal_marks.EITHER)
+            # One that kept its comma stands beside a list.
+            doubts += decimal_marks.numbers([with_points[place]], decimal_marks.COMMA)
         if doubts:
             raise ValueError(
                 f"{path}, {place}: {doubts[0]} is ambiguous, since the file may have decimal "
                 "commas. Write decimals with a point, and lists with spaces."
             )
-        row["answer"] = answer
+        row["answer"] = with_points.get(place, row["answer"])
     return rows
 
 
+def _text(path: Path) -> str:
+    contents = files.read_bytes(path)
+    try:
+        return files.decode(contents)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
 def _json_lines(path: Path) -> dict[str, Any]:
-    lines = enumerate(path.read_bytes().splitlines(), 1)
+    lines = enumerate(_text(path).split("\n"), 1)
     return {
         f"line {n}": files.parse_json(line, f"{path}, line {n}")
         for n, line in lines
@@ -90,7 +147,7 @@ def _json_lines(path: Path) -> dict[str, Any]:
 
 def _json(path: Path) -> dict[str, Any]:
     """A list of problems, or an object that maps ids to them."""
-    match files.parse_json(path.read_bytes(), str(path)):
+    match files.parse_json(_text(path), path):
         case list(records):
             return {f"problem {number}": record for number, record in enumerate(records, 1)}
         case {"question": dict(questions), "answer": dict()} as frame:  # As pandas writes one.

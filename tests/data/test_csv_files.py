@@ -1,4 +1,9 @@
+import datetime
+import os
+import threading
+
 import pytest
+from workbooks import workbook
 
 from tabmath.data import csv_files
 
@@ -35,7 +40,8 @@ def test_as_people_save_it(tmp_path, text):
         (b",Price\nTea,1,200\nPie,2,300", "line 2: it has more cells"),
         (b"A\tB\n1,5\t1,250\n2,5\t3", "1,250 is ambiguous"),
         (b"\n\n", "empty"),
-        ("a,b\n1,2".encode("utf-16"), "UTF-8"),
+        (bytes(range(256)), "UTF-8"),
+        (b"a" + b",b" * 60_000 + b"\nc,1" * 60_000, "cells; the limit is 1,000,000"),
         (b"a,1\n" * 600_000, "the limit is 2,000,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -63,3 +69,39 @@ def test_spaces_between_thousands(tmp_path):
 def test_where_cells_are_split(tmp_path, text, last):
     (tmp_path / "t.csv").write_text(text)
     assert csv_files.read_table(tmp_path / "t.csv")[-1] == last
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("cell", ["Café", "€5", "£3", "ação", "Größe", "“Ann’s”", "20°C", "½ cup"])
+def test_encodings(tmp_path, encoding, cell):
+    (tmp_path / "t.csv").write_text(f"a,b\n{cell},1", encoding)
+    assert csv_files.read_table(tmp_path / "t.csv") == [["a", "b"], [cell, "1"]]
+
+
+def test_a_workbook(tmp_path):
+    path, row = tmp_path / "t.XLSX", [0.1 + 0.2, 3, datetime.date(2020, 1, 2), "#REF!", None, "x"]
+    path.write_bytes(workbook(Empty=[], Prices=[[], [*"abcdef"], [], row]))
+    assert csv_files.read_table(path) == [[*"abcdef"], ["0.3", "3", "2020-01-02", "#REF!", "", "x"]]
+    path.write_bytes(workbook(Old=[["a", 1]], New=[["b", 2]]))
+    assert csv_files.read_table(path, "New") == [["b", "2"]]
+    for sheet, cause in ((None, "sheets Old, New. Name one"), ("Odd", "no sheet 'Odd'")):
+        with pytest.raises(ValueError, match=cause):
+            csv_files.read_table(path, sheet)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_read_only_up_to_the_limit(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    written = []
+
+    def write():
+        with open(tmp_path / "pipe", "wb", 0) as pipe, pytest.raises(BrokenPipeError):
+            for _ in range(1000):
+                written.append(pipe.write(b"a,1\n" * 25_000))
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    with pytest.raises(ValueError, match="the limit is 2,000,000"):
+        csv_files.read_table(tmp_path / "pipe")
+    writer.join()
+    assert sum(written) < 3_000_000

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import pandas as pd
 import pytest
+from workbooks import workbook
 
-from tabmath import Problem, equations, lbf
+from tabmath import Problem, answers, equations, lbf
 from tabmath.data import everyday, own
 from tabmath.problems import ROUNDED
 
@@ -15,6 +16,7 @@ RECORDS = [
     {"question": CLEAN[1].question, "answer": 7},
 ]
 ROWS = '"Add 1, 2 and 0.5."{0}3.5\n"有3个，\n又来4个"{0}7\n'
+CELLS = [[CLEAN[0].question, 3.5], [CLEAN[1].question, 7]]
 
 
 def read(tmp_path, name, contents):
@@ -28,6 +30,12 @@ def read(tmp_path, name, contents):
         ("a.csv", "question,answer\n" + ROWS.format(",")),
         ("a.CSV", "\ufeffMy problems\n\n Question ;ANSWER\n;\n" + ROWS.format(";") + "\n"),
         ("a.csv", "question;answer\n" + ROWS.format(";").replace("3.5", "3,5")),
+        ("a.csv", ("question\tanswer\r\n" + ROWS.format("\t")).encode("utf-16")),
+        ("a.jsonl", "\n".join(map(json.dumps, RECORDS)).encode("utf-16")),
+        (
+            "a.xlsx",
+            workbook(Notes=[["Hello"]], Sums=[["Sums"], [], ["Question", "answer"], *CELLS]),
+        ),
         ("a.tsv", "question\tanswer\n" + ROWS.format("\t")),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
         (
@@ -55,7 +63,15 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
 @pytest.mark.parametrize(
     ("name", "contents", "cause"),
     [
-        ("a.xlsx", "", "must end in"),
+        ("a.pdf", "", "must end in"),
+        ("a.xlsx", "question,answer", "cannot be read as a workbook"),
+        ("a.csv", 'question,answer,Table Data\nA,1,"x | 1"', "unknown column 'table data'"),
+        ("a.csv", 'question,answer,stuff\nA,1,"x | 1\ny | 2"', "unknown column 'stuff'"),
+        ("a.csv", "question,answer,Option A,Option B\nA,1,1,2", "'option a' and 'option b'"),
+        ("a.jsonl", '{"question": "A", "answer": 1, "options": [1, 2]}', "named choices"),
+        ("a.jsonl", '{"Body": "Ann has 3.", "Question": "A", "Answer": 1}', "'body'"),
+        ("a.csv", "question;answer;choices\nTwice 3,5 kg;7;7|70", "line 2: 3,5 is ambiguous"),
+        ("a.csv", 'question,answer\nA,"1,5"\n"Plot 2,5 and 1","(2.5, 1)"', "line 3: 2,5 is"),
         ("a.csv", "question,answer\n", "no problems"),
         ("a.csv", "text,answer\n1,1\n", "no header"),
         ("a.csv", "question,answer,answer\n1,1,2\n", "more than one column named answer"),
@@ -72,7 +88,11 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
         ("a.csv", "question;answer\nHalf of 3,5;1,75\n", "line 2: 3,5 is ambiguous"),
         ("a.jsonl", '{"question": "1", "answer": NaN}', "It has no answer"),
         ("a.csv", "id,question,answer\n7,1,1\n7,2,2\n", "line 3: An earlier problem has the id"),
-        ("a.csv", "question,answer\n三个,3\n".encode("gbk"), "UTF-8"),
+        (
+            "a.csv",
+            "question,answer\n一本书有240页，已经看了35%，还剩多少页？,3".encode("gbk"),
+            "UTF-8",
+        ),
         ("a.jsonl", '{"question": "1", "answer": 0}\n{', "line 2 is not valid JSON"),
         ("a.jsonl", '{"question": "1"}', "line 1: It has no answer"),
         ("a.jsonl", "[1]", "line 1: It must be an object"),
@@ -135,3 +155,24 @@ def test_a_pandas_frame_keeps_all_of_its_columns(tmp_path):
 )
 def test_only_amounts_lose_their_decimal_commas_and_no_row_is_lost(tmp_path, text, answers):
     assert [problem.answer for problem in read(tmp_path, "a.csv", text)] == answers
+
+
+def test_other_columns_are_named(tmp_path, caplog):
+    (problem,) = read(
+        tmp_path, "a.csv", ",question,answer,Table Title,Author,,grade\n0,A,1,T,Bo,x,3"
+    )
+    assert problem.table_title == "T" and "not using ['(column_6)', 'author']" in caplog.text
+
+
+def test_gsm8ks_own_lines(tmp_path):
+    line = {"question": "Twice 600?", "answer": "2 * 600 = <<2*600=1200>>1,200.\n#### 1,200"}
+    (problem,) = read(tmp_path, "a.jsonl", json.dumps(line))
+    assert (problem.answer, problem.solution) == ("1,200", "2 * 600 = 1,200.")
+
+
+def test_the_shared_files(shared):
+    problems = own.read(shared / "cases/files/unit_answers.csv")
+    replies = ["12", "The answer is 14.", "5 h", "10 dollars"]
+    assert all(answers.is_correct(r, p.answer) for r, p in zip(replies, problems, strict=True))
+    with pytest.raises(ValueError, match="'options' and 'table data'"):
+        own.read(shared / "cases/files/other_column_names.csv")

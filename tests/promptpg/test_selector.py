@@ -79,3 +79,18 @@ def test_the_papers_strategies(sample):
     assert [len(each.question.split()) for each in longest] == counts[-2:]
     asked = Problem("Is 3 more?", table="a | 1,200\nb | $4")
     assert {strategies.guess(asked, seed) for seed in range(40)} == {"3", "1,200", "$4"}
+
+
+def test_braces_reach_a_langchain_prompt_as_they_are(tiny_bert):
+    example = Problem(r"Is \frac{1}{2} in {x}?", '{"in": true}', choices=["{a}", "b"])
+    selector = promptpg.Selector.nearest([example], promptpg.Encoder(tiny_bert), "TQ-A", 1)
+    template = FewShotPromptTemplate(
+        example_selector=ExampleSelector(selector),
+        example_prompt=PromptTemplate.from_template("{question} {answer} {choices}"),
+        suffix="{question}",
+        input_variables=["question"],
+    )
+    shown = f"{example.question} {example.answer} {example.choices}"
+    assert template.format(question="{y}?") == f"{shown}\n\n{{y}}?"
+    (unescaped,) = ExampleSelector(selector, escape_braces=False).select_examples({"question": "?"})
+    assert unescaped["answer"] == example.answer
