@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +38,9 @@ class Cache:
     def _set_up(self, path: Path) -> None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         formats.check_version(version, path)
+        # Not WAL, which needs memory that is shared, and so is unsafe in a network folder.
         self._db.executescript(f"""
-            PRAGMA journal_mode = WAL;
+            PRAGMA journal_mode = PERSIST;
             PRAGMA synchronous = NORMAL;
             CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL);
             PRAGMA user_version = {formats.VERSION};
@@ -48,6 +49,12 @@ class Cache:
     def get(self, key: str) -> bytes | None:
         row = self._db.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
+
+    def get_many(self, keys: Iterable[str]) -> list[bytes | None]:
+        """Under one lock, which is far quicker than one for each key."""
+        with self._db:
+            self._db.execute("BEGIN")
+            return list(map(self.get, keys))
 
     def add(self, entries: Mapping[str, bytes]) -> None:
         """Stores all of the entries or none. A key that is there already keeps its value."""

@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
-from typing import TypeVar
 
 from tabmath import limits
 
@@ -16,9 +15,7 @@ TOLERANCE = Fraction(1, 10_000)  # How near the answer a right value lies, as in
 LARGEST = 3 * 10**38  # Near the end of float32, so that the host and the device agree.
 MAX_CHARACTERS = 500
 
-Expression = tuple[str | Fraction, ...]
-Leaf = TypeVar("Leaf")
-Result = TypeVar("Result")
+type Expression = tuple[str | Fraction, ...]
 
 _NODES = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _PLAIN = str.maketrans("[]{}×÷−#", "()()*/-?")  # To Python, # would open a comment.
@@ -63,7 +60,7 @@ def parse(text: str) -> Expression:
         raise ValueError(f"{text!r} is not an arithmetic expression.") from None
 
 
-def fold(
+def fold[Leaf, Result](
     prefix: Sequence[str | Leaf],
     leaf: Callable[[Leaf], Result],
     branch: Callable[[str, Result, Result], Result],
@@ -141,7 +138,7 @@ def number_text(number: Fraction, as_fraction: bool = False) -> str:
     return f"{'-' if number < 0 else ''}{whole}.{decimals:0{places}}"
 
 
-def to_text(prefix: Sequence[str | Leaf], write: Callable[[Leaf], str]) -> str:
+def to_text[Leaf](prefix: Sequence[str | Leaf], write: Callable[[Leaf], str]) -> str:
     """Infix, with the brackets that the tree's shape needs."""
 
     def leaf(item: Leaf) -> tuple[str, int]:

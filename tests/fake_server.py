@@ -23,6 +23,7 @@ class Response(NamedTuple):
     body: object
     status: int = 200
     headers: dict = {}
+    drips: int = 0  # Spaces that come first, one every 50 ms.
 
 
 RESET = Response(None, 0)
@@ -76,10 +77,14 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.close_connection = True
             return
         text = response.body if isinstance(response.body, str) else json.dumps(response.body)
+        length = response.drips + len(text.encode())
         self.send_response(response.status)
-        for name, value in {**response.headers, "Content-Length": len(text.encode())}.items():
+        for name, value in {**response.headers, "Content-Length": length}.items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(response.drips):
+            self.wfile.write(b" ")
+            time.sleep(0.05)
         self.wfile.write(text.encode())
 
     def log_message(self, *_):

@@ -37,7 +37,7 @@ def judge(
     answer = str(answer)
     if not choices and answer.startswith("{") and (wanted := records.parse(answer)):
         record = records.parse(replies.own_words(reply))
-        return Verdict(record and json.dumps(record, ensure_ascii=False), record == wanted)
+        return Verdict(json.dumps(record, ensure_ascii=False) if record else None, record == wanted)
     text = replies.own_text(reply)
     statements = replies.statements(text, cut_off=cut_off)
     claims = [] if cut_off else replies.claims(text)

@@ -19,7 +19,7 @@ _TERM = rf"(?:{_NUMBER}|{_COMMAND}|{_VARIABLE}|[√π±∞(){{}}\[\]])"
 _JOINT = r"""
     \ ?[-+*/×÷·^_]\ ?-?|,\ ?-?
     |\ (?=[\\√π±{})\]])|(?<=[{(\[±√])\ ?-?                     # A space beside a symbol,
-    |(?:(?<=\\pm|\\ln)|(?<=\\log|\\sin|\\cos|\\tan)|(?<=_\d)|(?<=_\{\d\}))\  # or before an argument.
+    |(?:(?<=\\pm|\\ln)|(?<=\\log|\\sin|\\cos|\\tan)|(?<=_\d)|(?<=_\{\d\}))\  # or after a function.
 """
 _FORMULA = re.compile(rf"-?{_TERM}(?:(?:{_JOINT})?+{_TERM})*+", re.VERBOSE)
 _BEYOND_ARITHMETIC = re.compile(

@@ -32,7 +32,7 @@ _RETRACTION = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# What stands before "answer is" in a sentence that names a wrong answer, or one to another question.
+# These mark a sentence that names a wrong answer, or the answer to another question.
 _DISOWNED = re.compile(r"(?i)\b(?:wrong|incorrect|tempting|mistaken|naive|trap)(?: \w+)? \Z")
 _SUPPOSING = re.compile(
     r"(?i)\b(?:if|without|otherwise|unless|had|were|suppose|ignoring|excluding|including)\b"

@@ -1,5 +1,6 @@
 """`evaluate --ckpt` and `evaluate --strategy`: ask the model, with examples chosen in some ways."""
 
+import logging
 from collections.abc import Mapping, Sequence
 
 from tqdm.auto import tqdm
@@ -14,6 +15,8 @@ from tabmath.reports import breakdown, case_study, likelihoods, results
 from tabmath.training.run_folder import RunFolder
 
 _SAMPLING_FLAGS = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty")
+
+_log = logging.getLogger(__name__)
 
 
 def evaluate(values: Flags) -> None:
@@ -108,6 +111,8 @@ def _from_selectors(values: Flags) -> tuple[dict[str, Way], dict[str, str]]:
     selectors = {run: promptpg.Selector.load(run, cache_dir=cache) for run in values.ckpt}
     first = selectors[values.ckpt[0]]
     values.default_to(prompt_format=first.prompt_format, shot_number=first.shot_number)
+    if not any(values[name].present for name in ("engine", "base_url", "api")):
+        values.default_to(escape_line_breaks=first.escape_line_breaks)
     for run, selector in selectors.items():
         if values.prompt_format != selector.prompt_format:
             raise ValueError(f"{run} was trained for --prompt_format={selector.prompt_format}.")
@@ -124,8 +129,14 @@ def _from_selectors(values: Flags) -> tuple[dict[str, Way], dict[str, str]]:
 
 def _inherit_flags(values: Flags, run: str) -> None:
     """So that a selector is scored with the model and data that it was trained with."""
-    model = () if values["engine"].present else ("engine", "base_url", "api", "precision")
+    other_engine, other_server = values["engine"].present, values["base_url"].present
+    model = () if other_server else ("engine", "base_url", "api", "precision")
     runs.inherit_scoring_flags(values, run, [*_SAMPLING_FLAGS, "seed", "model_config", *model])
+    if other_engine and values.base_url and not other_server:
+        _log.warning(
+            "Asking %s on the run's server, %s. For the embedded model, add --base_url=",
+            *(values.engine, values.base_url),
+        )
 
 
 def _from_strategies(values: Flags) -> tuple[dict[str, Way], list[Problem]]:

@@ -2,13 +2,11 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from absl import flags
 
 from tabmath import data
-
-Settings = TypeVar("Settings")
 
 _OF_A_HOST = {"distributed", "coordinator_address", "num_processes", "process_id"}
 # These say where and how fast a run happens, not what it finds, so a resumed run may change them.
@@ -54,7 +52,7 @@ class Flags(flags.FlagValues):
             if not self[name].present:
                 setattr(self, name, list(value) if isinstance(value, tuple) else value)
 
-    def fill(self, settings: type[Settings]) -> Settings:
+    def fill[Settings](self, settings: type[Settings]) -> Settings:
         """A dataclass whose fields are named after flags."""
         fields = dataclasses.fields(settings)  # type: ignore[arg-type]
         return settings(**{field.name: self[field.name].value for field in fields})
@@ -62,6 +60,9 @@ class Flags(flags.FlagValues):
     def settings(self) -> dict[str, Any]:
         """The values that affect a run's results."""
         return {name: self[name].value for name in sorted(self) if name not in _OPERATIONAL}
+
+    def defaults(self) -> dict[str, Any]:
+        return {name: self[name].default for name in self}
 
     def names_hosts(self) -> bool:
         return any(self[name].value for name in _OF_A_HOST if name in self)
@@ -117,6 +118,8 @@ def add_prompt_flags(values: Flags, default_candidates: str) -> None:
     values.add(
         "prompt_format", str, "TQ-SA", "Input-output parts: Table, Question, Solution, Answer."
     )
+    purpose = "Write a solution on one line. Default: only for a model that continues text."
+    values.add("escape_line_breaks", bool, None, purpose)
     values.add("shot_number", int, 2, "Examples in each prompt.", lower_bound=0)
     purpose = f"Candidate examples to draw. {default_candidates}"
     values.add("cand_number", int, None, purpose, lower_bound=1)
@@ -151,10 +154,11 @@ def add_model_flags(values: Flags) -> None:
     )
     values.add("api_key_env", str, None, "The environment variable that holds the server's key.")
     values.add("temperature", float, 0.0, "0 takes the likeliest token.", lower_bound=0)
-    values.add("max_tokens", int, 512, "The longest reply.", lower_bound=1)
+    purpose = "The longest reply. Default: 512, or 16,384 once a server's model reasons."
+    values.add("max_tokens", int, None, purpose, lower_bound=1)
     values.add("top_p", float, 1.0, "Sample within this much probability.")
     values.add("frequency_penalty", float, 0.0, "Lowers a token's logit for each earlier use.")
     values.add("presence_penalty", float, 0.0, "Lowers a token's logit once it has been used.")
     values.add("concurrency", int, None, "Calls in flight. Default: 16, or 64 if embedded.")
-    values.add("timeout", float, 300.0, "Seconds to wait for a reply.", lower_bound=0.001)
-    values.add("dry_run", bool, False, "Print the most that the run can cost, and one prompt.")
+    values.add("timeout", float, 300.0, "Seconds to wait for a whole reply.", lower_bound=0.001)
+    values.add("dry_run", bool, False, "Print the likely and the highest cost, and one prompt.")

@@ -11,12 +11,10 @@ from tabmath.commands.choosing import Way
 from tabmath.commands.flags import Flags
 from tabmath.data import own
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts, scoring, strategies
+from tabmath.promptpg import costs, prompts, scoring, strategies
 from tabmath.promptpg.scoring import Attempt
 from tabmath.reports import breakdown, case_study, page, results
 from tabmath.training.run_folder import RunFolder
-
-_CHAT_TEMPLATE_TOKENS = 100
 
 
 class Training(NamedTuple):
@@ -87,28 +85,34 @@ def check_prompts(
         prompts.problem_block(problem, values.prompt_format)
 
 
-def size(values: Flags, examples: Sequence[Problem], problem: Problem) -> int:
-    """The prompt's length in bytes, which no tokenizer's count exceeds."""
-    return len(prompts.build_prompt(examples, problem, values.prompt_format).encode())
+def template_of(values: Flags) -> prompts.Template:
+    escape, is_chat = values.escape_line_breaks, values.fill(llm.ModelSettings).is_chat
+    return prompts.template(values.prompt_format, not is_chat if escape is None else escape)
 
 
-def print_cost(values: Flags, pool: Sequence[Problem], asked: Sequence[Problem]) -> None:
-    """For a run that at most makes one call for each item of `asked`."""
-    by_size = sorted(pool if values.shot_number else [], key=lambda e: -size(values, [e], asked[0]))
-    longest = by_size[: values.shot_number]
-    tokens = sum(size(values, longest, problem) + _CHAT_TEMPLATE_TOKENS for problem in asked)
-    calls = len(asked)
-    if _thinks_first(values):  # The second call repeats the first, with its reply.
-        calls, tokens = 2 * calls, 2 * tokens + calls * (values.max_tokens + _CHAT_TEMPLATE_TOKENS)
-    first = prompts.build_prompt(pool[: values.shot_number], asked[0], values.prompt_format)
-    print(
-        f"At most {calls:,} calls, {tokens:,} prompt tokens and "
-        f"{calls * values.max_tokens:,} reply tokens.",
-        "That takes the longest examples, and a token for every byte, so it holds for any model.",
-        "One prompt:\n",
-        first + scoring.THINK * _thinks_first(values),
-        sep="\n",
+def print_cost(
+    values: Flags, pool: Sequence[Problem], asked: Sequence[Problem], most: Sequence[Problem] = ()
+) -> None:
+    """For a run that likely makes a call for each item of `asked`, or at most of `most`."""
+    model, template = values.fill(llm.ModelSettings), template_of(values)
+    prompting = costs.Prompting(
+        pool, values.shot_number, values.prompt_format, template, _thinks_first(values)
     )
+    likely, bound = (
+        costs.likely(prompting, asked, model),
+        costs.bound(prompting, most or asked, model),
+    )
+    lines = [
+        f"At most {bound}. That takes the longest examples, and a token for every byte.",
+        f"Likely {likely}, if the model writes like the examples.",
+    ]
+    if roomier := model.for_reasoning:
+        lines.append(
+            f"A model that reasons gets up to {roomier.token_limit:,} tokens a reply, and its "
+            "first calls are made twice. --max_tokens sets a limit."
+        )
+    first = template(pool[: values.shot_number], asked[0]) + scoring.THINK * _thinks_first(values)
+    print(*lines, "One prompt:\n", first, sep="\n")
 
 
 def _thinks_first(values: Flags) -> bool:
@@ -134,8 +138,7 @@ def _attempt(
 ) -> list[Attempt]:
     if _thinks_first(values):
         return scoring.attempt_in_two_calls(client, problems, values.prompt_format, on_reply)
-    template = prompts.template(values.prompt_format)
-    return scoring.attempt(client, problems, examples, template, on_reply)
+    return scoring.attempt(client, problems, examples, template_of(values), on_reply)
 
 
 def title_of(selector: "promptpg.Selector") -> str:
@@ -177,12 +180,21 @@ def finish(
     """Writes the first of `scored` to results.json, any other beside it, and the report."""
     rows, notes = {}, [*notes]
     upper_bound = prompts.shows_gold_solution(values.prompt_format)
+    refused = sorted({n for attempts in scored.values() for a in attempts for n in a.reply.refused})
+    args = values.settings() | dict.fromkeys(refused)
+    if refused:
+        notes.append(f"The server refused {' and '.join(refused)}, and so used its own default.")
+    if client.usage.truncated:
+        notes.append(
+            f"The server seems to have truncated {client.usage.truncated:,} prompts. "
+            "Give the model a longer context, and then another --cache_dir."
+        )
     for index, (name, attempts) in enumerate(scored.items()):
         rows[name] = {str(a.problem.pid): _row(values, a) for a in attempts if a.verdict}
         failed = {a.problem.pid: a.reply.error for a in attempts if a.reply.error}
         cut_off = sum(attempt.reply.cut_off for attempt in attempts)
         extra = {"name": name, "failed": failed, "cut_off": cut_off, "upper_bound": upper_bound}
-        contents = results.summarize(rows[name], values.settings(), **extra)
+        contents = results.summarize(rows[name], args, **extra)
         strategy = name.lower().replace(" ", "_")
         by_strategy = index and strategy in (values.strategy or ())
         file_name = f"results_{strategy}.json" if by_strategy else results.file_name(index + 1)
@@ -190,7 +202,7 @@ def finish(
         if failed:
             notes.append(f"{name}: {len(failed)} failed calls are left out; a rerun retries them.")
         if cut_off:
-            notes.append(f"{name}: {cut_off} replies were cut off at {values.max_tokens} tokens.")
+            notes.append(f"{name}: {cut_off} replies were cut off at the limit (--max_tokens).")
         if empty := sum(not row["output"] for row in rows[name].values()):
             why = " A completion ends at its first line break; try --api=chat."
             notes.append(

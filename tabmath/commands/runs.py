@@ -9,7 +9,7 @@ from tabmath.commands.flags import Flags
 from tabmath.data import files, own
 from tabmath.problems import Problem
 from tabmath.reports import breakdown, page
-from tabmath.training import hosts
+from tabmath.training import hosts, migration, run_folder
 from tabmath.training.run_folder import FLAGFILE, RunFolder
 
 
@@ -70,11 +70,27 @@ def set_up_jax(values: Flags) -> None:
         hosts.join(values.coordinator_address, values.num_processes, values.process_id)
 
 
-def folder_for(values: Flags, command: str, **inputs: str) -> RunFolder:
+def folder_for(values: Flags, command: str, **inputs: Any) -> RunFolder:
     """`inputs` identify the data and models, whose contents can change under the same flags."""
     settings = {"command": command, **values.settings(), **inputs}
-    values.label = values.label or f"{command}-{caches.digest(settings)[:8]}"
-    return RunFolder(Path(values.ckpt_root) / values.label, settings, values.as_flagfile())
+    path = place(values, command, settings, values.defaults())
+    settings |= keep_former_values(values, path)
+    return RunFolder(path, settings, values.as_flagfile(), values.defaults())
+
+
+def place(values: Flags, kind: str, settings: dict[str, Any], defaults: dict[str, Any]) -> Path:
+    """Without --label, the same settings give the same name in every release."""
+    digest = caches.digest(migration.identity(settings, defaults))
+    values.label = values.label or f"{kind}-{digest[:8]}"
+    return Path(values.ckpt_root) / values.label
+
+
+def keep_former_values(values: Flags, path: Path) -> dict[str, Any]:
+    """Gives the flags whose defaults have changed the values of the run in `path`, if any."""
+    stored = hosts.gather(run_folder.read_settings(path.expanduser()))[0]
+    names = [name for name in migration.FORMER_VALUES if name in values and name in stored]
+    values.default_to(**{name: stored[name] for name in names})
+    return {name: values[name].value for name in names}
 
 
 def names_problems(values: Flags) -> bool:

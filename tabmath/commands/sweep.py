@@ -6,7 +6,6 @@ Any other flag or flagfile is passed on to the command. The first --grid is the 
 import itertools
 import urllib.parse
 from collections.abc import Sequence
-from pathlib import Path
 
 from tabmath.commands import cli, flags
 
@@ -46,7 +45,6 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
         return
 
     # Imported here so that --help and a wrong flag answer at once.
-    from tabmath import caches
     from tabmath.commands import runs
     from tabmath.reports import page, results, sweeps
     from tabmath.training.run_folder import RunFolder
@@ -56,18 +54,19 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
         name: value for name, value in common.settings().items() if name not in {*grid, "seed"}
     }
     settings = {"command": f"sweep {values.command}", "grid": list(grid), **fixed}
-    values.label = values.label or f"sweep-{caches.digest(settings)[:8]}"
+    path = runs.place(values, "sweep", settings, common.defaults())
+    settings |= runs.keep_former_values(common, path)
     given = (common[name].serialize() for name in sorted(common) if common[name].present)
     flagfile = values.as_flagfile() + "".join(f"{line}\n" for line in given)
-    with RunFolder(Path(values.ckpt_root) / values.label, settings, flagfile) as folder:
+    with RunFolder(path, settings, flagfile, common.defaults()) as folder:
         found: sweeps.Found = {}
         for number, ((point, seed), run) in enumerate(planned.items(), 1):
             print(f"\nRun {number} of {len(planned)}: {_describe(grid, point, seed)}", flush=True)
             run.ckpt_root, run.label = str(folder.path), _label(grid, point, seed)
             module.main(run)
             paths = sorted((folder.path / run.label).glob("results*.json"))
-            for path, contents in zip(paths, map(results.read, paths), strict=True):
-                name = contents.get("name", path.stem)
+            for file, contents in zip(paths, map(results.read, paths), strict=True):
+                name = contents.get("name", file.stem)
                 found.setdefault((name, point), {})[seed] = contents["results"]
         table, picture = sweeps.table(list(grid), found), sweeps.plot(list(grid), found)
         folder.write("sweep.csv", sweeps.as_csv(table))

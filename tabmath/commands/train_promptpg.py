@@ -5,10 +5,11 @@ With no flags, this is the quick start: the embedded model on the synthetic samp
 
 import dataclasses
 import itertools
+from pathlib import Path
 
 from tabmath.commands import flags
 from tabmath.problems import Problem
-from tabmath.promptpg import checking, strategies
+from tabmath.promptpg import checking, prompts, strategies
 from tabmath.promptpg.settings import METHODS, REWARDS, TrainSettings
 
 _QUICK_START_CALLS = 60
@@ -43,7 +44,8 @@ def define_flags() -> flags.Flags:
         "max_calls",
         int,
         None,
-        f"The budget for training: {_QUICK_START_CALLS} in the quick start. Scoring is extra.",
+        f"The budget for training, which a resumed run may raise. With a server it is 1,000, or "
+        f"the paper's 3,200; in the quick start, {_QUICK_START_CALLS}. Scoring is extra.",
     )
     flags.add_host_flags(values)
     return values
@@ -53,6 +55,7 @@ def main(values: flags.Flags) -> None:
     # Imported here so that --help and a wrong flag answer at once.
     from tabmath import caches, promptpg
     from tabmath.commands import choosing, prompting, runs
+    from tabmath.promptpg import budgets
     from tabmath.training import metrics
 
     runs.set_up_jax(values)
@@ -60,9 +63,15 @@ def main(values: flags.Flags) -> None:
     flags.check_strategies(values, flags.DRAWN_STRATEGIES)
     problems, test = prompting.load_problems(values)
     settings = _settings(values, len(problems))
-    pool, asked, settings = _draw(values, settings, problems)
-    held_out = settings.held_out_number(len(asked))
-    most_calls = settings.most_calls(len(pool), len(asked) - held_out, held_out)
+    named = values.label and Path(values.ckpt_root, values.label)
+    budget = budgets.for_run(settings, bool(values.base_url), named)
+    if budget.first_max_calls is not None:
+        values.max_calls = budget.calls  # A resumed run's, if the flag is left out.
+    at_first = dataclasses.replace(settings, max_calls=budget.first_max_calls)
+    pool, asked, at_first = _draw(values, at_first, problems)
+    settings = dataclasses.replace(at_first, max_calls=settings.max_calls)
+    held_out = at_first.held_out_number(len(asked))
+    most_calls = min(settings.most_calls(len(pool), len(asked) - held_out, held_out), budget.calls)
     test = runs.first(values, "test", test)
     others = choosing.by_strategy(values, problems)
     shown = max([pool, *(way.pool for way in others.values())], key=len)
@@ -75,11 +84,16 @@ def main(values: flags.Flags) -> None:
     prompting.check_prompts(values, [pool, *(way.pool for way in others.values())], asked + test)
     if values.reward == "likelihood":
         prompting.check_likelihoods(values, asked)
+    scored = test * (1 + len(others))
     if values.dry_run:
-        longest_first = sorted(asked, key=lambda p: -prompting.size(values, [], p))
+        longest_first = sorted(
+            asked, key=lambda p: -len(prompts.problem_block(p, values.prompt_format).encode())
+        )
         repeated = (problem for problem in longest_first for _ in range(max(values.epochs, 2)))
-        training = itertools.islice(repeated, most_calls)
-        prompting.print_cost(values, shown, [*test * (1 + len(others)), *training])
+        likely = [*scored, *itertools.islice(itertools.cycle(asked), most_calls)]
+        prompting.print_cost(
+            values, shown, likely, [*scored, *itertools.islice(repeated, most_calls)]
+        )
         return
 
     encoder = promptpg.Encoder(values.model_config, caches.cache_folder(values.cache_dir))
@@ -88,20 +102,43 @@ def main(values: flags.Flags) -> None:
         runs.folder_for(
             values,
             "train_promptpg",
+            max_calls=budget.first_max_calls,
             problems=runs.fingerprint([*shown, *asked, *test]),
             model_source=client.source,
             encoder_revision=encoder.model.revision,
         ) as folder,
     ):
+        budget = budgets.for_run(settings, bool(values.base_url), folder.path)
+        limit = (
+            ""
+            if budget.calls == budgets.UNLIMITED
+            else f", within a budget of {budget.calls:,} (--max_calls)"
+        )
+        most_calls = min(
+            settings.most_calls(len(pool), len(asked) - held_out, held_out), budget.calls
+        )
+        print(
+            f"Training makes at most {most_calls:,} calls{limit}.",
+            f"Scoring makes {len(scored):,} more.",
+            flush=True,
+        )
         if "Random" in others:
             prompting.call_first(values, client, test[0], others["Random"].choose(test[:1])[0])
-        selector = promptpg.train(pool, asked, client, encoder, settings, folder.path)
+        selector = promptpg.train(
+            pool,
+            asked,
+            client,
+            encoder,
+            settings,
+            folder.path,
+            escape_line_breaks=values.escape_line_breaks,
+        )
         ways = {prompting.title_of(selector): choosing.Way(pool, selector.select_many), **others}
-        scored = prompting.score(values, client, ways, test)
+        attempts = prompting.score(values, client, ways, test)
         notes = [*prompting.overlap([*shown, *asked], test), *choosing.pool_sizes(ways)]
         notes += [str(selector.check)] if selector.check else []
         training_run = prompting.Training(metrics.read(folder.path), selector.spent or {})
-        prompting.finish(values, folder, client, scored, notes, training_run)
+        prompting.finish(values, folder, client, attempts, notes, training_run)
 
 
 def _settings(values: flags.Flags, problem_count: int) -> TrainSettings:

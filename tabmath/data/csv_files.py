@@ -1,4 +1,4 @@
-"""CSV files and workbooks as people save them: one table, or records under a header with known names."""
+"""CSV files and workbooks as people save them: one table, or records under a header."""
 
 import contextlib
 import csv

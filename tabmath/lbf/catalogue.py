@@ -17,7 +17,7 @@ from tabmath.lbf.expressions import ADD, DIVIDE, MULTIPLY, SUBTRACT
 FUNCTIONS = {ADD: np.add, SUBTRACT: np.subtract, MULTIPLY: np.multiply, DIVIDE: np.divide}
 _SAME = 1e-12  # The relative gap below which two random values are one.
 
-Counts = tuple[int, ...]  # How often the number 1 is a leaf, and then each of the other symbols.
+type Counts = tuple[int, ...]  # How often the number 1 is a leaf, and then each other symbol.
 
 
 class Catalogue(NamedTuple):

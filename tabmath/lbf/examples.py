@@ -21,7 +21,7 @@ def largest_explored(numbers: int) -> int:
 
 MAX_TREE_SIZE = largest_explored(reading.MAX_NUMBERS)
 
-Tree = tuple[int, ...]
+type Tree = tuple[int, ...]
 
 
 class Operand(NamedTuple):

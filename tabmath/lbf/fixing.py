@@ -16,7 +16,7 @@ from tabmath.lbf import expressions
 from tabmath.lbf.expressions import DIVIDE, FIRST_OPERAND, PAD, POWER, Shape
 from tabmath.networks.gts import IMPOSSIBLE
 
-_Apply = Callable[[jax.Array, jax.Array, jax.Array], jax.Array]
+type _Apply = Callable[[jax.Array, jax.Array, jax.Array], jax.Array]
 
 
 class Fix(NamedTuple):

@@ -11,7 +11,7 @@ from tabmath.lbf.scoring import Attempt
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem
 
-Sections = dict[str, list[Picture]]
+type Sections = dict[str, list[Picture]]
 _EACH = 4
 _FIX_TRIES = 50
 

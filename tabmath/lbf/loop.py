@@ -21,7 +21,7 @@ from tabmath.lbf.solver import Solver
 from tabmath.lbf.tabular import search as table_search
 from tabmath.lbf.tabular.examples import TableExample
 from tabmath.problems import Problem, fingerprints
-from tabmath.training import checkpoints, devices, hosts, metrics, resuming
+from tabmath.training import checkpoints, devices, hosts, metrics, migration, resuming
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _log = logging.getLogger(__name__)
@@ -102,7 +102,7 @@ class _Trainer:
         )
         self.steps_per_epoch = len(self._batches(0))
         run = caches.digest(
-            [dataclasses.asdict(settings), self.vocabulary.words, fingerprints(tuning)]
+            [migration.identity_of(settings), self.vocabulary.words, fingerprints(tuning)]
             + [checkpoints.digest([self.groups, origin.params])]
         )
 

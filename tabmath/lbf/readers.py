@@ -7,7 +7,7 @@ from tabmath.lbf.examples import Example, read_constants
 from tabmath.lbf.tabular.examples import TableExample
 from tabmath.problems import Problem
 
-AnyExample = Example | TableExample
+type AnyExample = Example | TableExample
 
 
 class Reader(NamedTuple):

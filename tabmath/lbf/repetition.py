@@ -1,15 +1,13 @@
 """A loop whose length is found at run time, and that still has a gradient."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 
-State = TypeVar("State")
 
-
-def repeat(
+def repeat[State](
     body: Callable[[jax.Array, Any, State], State],
     inputs: Any,
     state: State,

@@ -89,9 +89,10 @@ def kept(
     found, new = [], {}
     with contextlib.closing(caches.Cache(path)) as cache:
         try:
-            for example in tqdm(examples, desc="Searching", unit="problem", delay=2):
-                key = caches.digest(identity(example))
-                if not (stored := cache.get(key)):
+            keys = [caches.digest(identity(example)) for example in examples]
+            searching = tqdm(examples, desc="Searching", unit="problem", delay=2)
+            for example, key, stored in zip(searching, keys, cache.get_many(keys), strict=True):
+                if not stored:
                     stored = new[key] = json.dumps(find(example)).encode()
                 found.append(json.loads(stored))
         finally:
@@ -141,7 +142,9 @@ def matches(
     """The functions whose value, but for its sign, is within `slack` of `size`."""
     sizes = np.abs(functions.values([operands[index] for index in symbols]))
     near = np.flatnonzero((sizes >= size - slack) & (sizes <= size + slack))[:_MAX_TRIED]
-    return (functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near)
+    return (
+        functions.tree(root, [FIRST_OPERAND + index for index in symbols]) for root in near.tolist()
+    )
 
 
 def _value(tree: Tree, operands: Sequence[float]) -> float:

@@ -125,7 +125,8 @@ class Solver:
         stored = {name: getattr(self, name) for name in _STORED}
         model = dataclasses.asdict(self.model)
         stored["model"] = {name: model[name] for name in model if name not in ("parent", "name")}
-        stored["vocabulary"] = dataclasses.asdict(self.vocabulary)
+        pinned = {"frozen_revision": self.vocabulary.meanings.revision}
+        stored["vocabulary"] = dataclasses.asdict(self.vocabulary) | pinned
         if self.reader.tables:
             stored["language"] = _LANGUAGE
         weights = jax.tree.map(lambda x: np.asarray(x, np.float16 if half else None), self.params)

@@ -29,6 +29,7 @@ class Vocabulary:
     features: bool = True
     tokenizer: str | None = dataclasses.field(default=None, repr=False)  # A BERT's, as JSON.
     frozen: str | None = None  # For tables, the sentence encoder that gives words their meanings.
+    frozen_revision: str | None = None  # Its commit. Saving a solver pins that.
 
     @classmethod
     def count(cls, examples: Iterable[AnyExample], min_count: int, **fields: Any) -> "Vocabulary":
@@ -56,7 +57,7 @@ class Vocabulary:
 
     @functools.cached_property
     def meanings(self) -> Meanings:
-        return Meanings(self.frozen)
+        return Meanings(self.frozen, self.frozen_revision)
 
     def encode(self, reading: Reading) -> Encoded:
         ids = self.ids(self._rows(reading), 1 + features.MOST)

@@ -4,7 +4,7 @@ import asyncio
 import collections
 import concurrent.futures
 import dataclasses
-import json
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,14 +13,17 @@ from typing import Any, Self
 import httpx
 
 from tabmath import caches
-from tabmath.llm import keys
+from tabmath.llm import keys, protocol
 from tabmath.llm.protocol import Given, ModelSettings, Reply
 from tabmath.llm.server import Server
+from tabmath.llm.store import ReplyStore
 
 _SERVER_CONCURRENCY = 16
 _EMBEDDED_CONCURRENCY = 64
 
-Prompts = Sequence[str | Given]
+type Prompts = Sequence[str | Given]
+
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass
@@ -32,6 +35,7 @@ class Usage:
     reused: int = 0
     prompt_tokens: int = 0
     reply_tokens: int = 0
+    truncated: int = 0  # Prompts of which the server seems to have read only a part.
 
 
 class Client:
@@ -67,7 +71,10 @@ class Client:
         self._server = Server(settings, url, key, self._concurrency, timeout, transport)
         # Where replies come from, for the cache's keys.
         self.source = transport.source if transport else self._server.address
-        self._cache = caches.Cache(caches.cache_folder(cache_dir) / "replies.sqlite")
+        self._store = ReplyStore(caches.cache_folder(cache_dir) / "replies.sqlite")
+        self._reasons = False  # Whether the model has needed more tokens than the default.
+        # Replies that held no answer, counted by whoever judges them until one does.
+        self.answerless: int | None = 0
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -100,7 +107,7 @@ class Client:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
-        self._cache.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -121,15 +128,27 @@ class Client:
         if not self._in_flight:
             self._server.resume()
         counts, replies = collections.Counter(prompts), {}
+
+        def finish(prompt: str | Given, reply: Reply) -> None:
+            replies[prompt] = reply
+            self._notice_truncation(prompt, reply)
+            self.usage.reused += 0 if reply.error else counts[prompt] - 1
+            if on_reply:
+                on_reply(counts[prompt])
+
+        for settings in filter(None, (self.settings, self.settings.for_reasoning)):
+            unanswered = [prompt for prompt in counts if prompt not in replies]
+            stored = await self._store.get([self._key(prompt, settings) for prompt in unanswered])
+            for prompt, reply in zip(unanswered, stored, strict=True):
+                if reply and not reply.needs_more_tokens:
+                    self.usage.reused += 1
+                    finish(prompt, reply)
         # In sorted order, prompts that start alike arrive together and share their prefix's work.
-        waiting = iter(sorted(counts, key="".join))
+        waiting = iter(sorted(counts.keys() - replies.keys(), key="".join))
 
         async def work() -> None:
             for prompt in waiting:
-                replies[prompt] = await self._reply(prompt)
-                self.usage.reused += 0 if replies[prompt].error else counts[prompt] - 1
-                if on_reply:
-                    on_reply(counts[prompt])
+                finish(prompt, await self._whole_reply(prompt))
 
         workers = [work() for _ in range(min(self._concurrency, len(counts)))]
         for error in await asyncio.gather(*workers, return_exceptions=True):
@@ -137,31 +156,59 @@ class Client:
                 raise error
         return [replies[prompt] for prompt in prompts]
 
-    async def _reply(self, prompt: str | Given) -> Reply:
-        key = caches.digest([self.source, self.settings.body(prompt)])
+    async def _whole_reply(self, prompt: str | Given) -> Reply:
+        """Asks again with more tokens if reasoning used them up, and from then on at once."""
+        roomier = self.settings.for_reasoning
+        if not roomier or isinstance(prompt, Given):
+            return await self._reply(prompt, self.settings)
+        if not self._reasons:
+            reply = await self._reply(prompt, self.settings)
+            if not reply.needs_more_tokens:
+                return reply
+        if not self._reasons:
+            self._reasons = True
+            _log.warning(
+                "The model reasons, so a reply may take %s tokens. --max_tokens sets a limit.",
+                f"{roomier.token_limit:,}",
+            )
+        return await self._reply(prompt, roomier)
+
+    def _notice_truncation(self, prompt: str | Given, reply: Reply) -> None:
+        if self.settings.base_url and protocol.seems_truncated("".join(prompt), reply):
+            self.usage.truncated += 1
+            if self.usage.truncated == 1:
+                _log.warning(
+                    "The server counts %d tokens in a prompt of %d characters, so it seems to have "
+                    "truncated it. Give the model a longer context (Ollama's num_ctx).",
+                    *(reply.prompt_tokens, len("".join(prompt))),
+                )
+
+    def _key(self, prompt: str | Given, settings: ModelSettings) -> str:
+        return caches.digest([self.source, settings.body(prompt)])
+
+    async def _reply(self, prompt: str | Given, settings: ModelSettings) -> Reply:
+        key = self._key(prompt, settings)
         while task := self._in_flight.get(key):
             await asyncio.wait([task])
             if not task.cancelled():  # If its caller gave up, the call falls to us.
                 self.usage.reused += task.result().error is None
                 return task.result()
-        if stored := self._cache.get(key):
-            self.usage.reused += 1
-            return Reply(**json.loads(stored))
-        task = self._in_flight[key] = asyncio.create_task(self._call(key, prompt))
+        task = self._in_flight[key] = asyncio.create_task(self._call(key, prompt, settings))
         task.add_done_callback(lambda _: self._in_flight.pop(key))
         return await task
 
-    async def _call(self, key: str, prompt: str | Given) -> Reply:
-        reply = await self._server.call(prompt)
+    async def _call(self, key: str, prompt: str | Given, settings: ModelSettings) -> Reply:
+        if stored := await self._store.get_again(key):
+            self.usage.reused += 1
+            return stored
+        reply = await self._server.call(prompt, settings)
         if reply.error:
             self.usage.failed += 1
             return reply
-        self._cache.add({key: json.dumps(reply._asdict()).encode()})
         self.usage.calls += 1
         self.usage.prompt_tokens += reply.prompt_tokens
         self.usage.reply_tokens += reply.reply_tokens
-        # Another run may have stored a different reply first; a resumed run would see that one.
-        return Reply(**json.loads(self._cache.get(key) or ""))
+        return await self._store.add(key, reply)
 
     async def _shut_down(self) -> None:
         tasks = asyncio.all_tasks() - {asyncio.current_task()}

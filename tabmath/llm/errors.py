@@ -13,6 +13,13 @@ _NO_ROOM = re.compile(
     r"|input token count.*exceeds",
     re.IGNORECASE,
 )
+_LIMIT_REACHED = re.compile(r"(max_tokens|output limit).{0,40} (was )?reached", re.IGNORECASE)
+_LIMIT_TOO_HIGH = re.compile(
+    r"max_(completion_|new_)?tokens.*(too large|exceed|at most|less than|maximum|<=|range)",
+    re.IGNORECASE,
+)
+_NO_CREDIT = re.compile(r"credit balance|insufficient (credit|balance|funds)", re.IGNORECASE)
+_FLAGGED = re.compile(r"flagged|moderation", re.IGNORECASE)
 _FATAL_CAUSES = {
     401: "the key is missing or wrong (see --api_key_env)",
     402: "the account's credit has run out",
@@ -31,6 +38,14 @@ class CallError(Exception):
 
 class PromptTooLong(CallError):
     """The prompt and the longest reply do not fit the model's context."""
+
+
+class LimitReached(CallError):
+    """The model's reasoning took all the tokens that it was allowed."""
+
+
+class LimitTooHigh(CallError):
+    """The model cannot write as many tokens as it was allowed."""
 
 
 class PassingError(CallError):
@@ -62,12 +77,20 @@ def classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exce
         return ServerError(f"The account's quota has run out. {message}")
     if status == 400 and re.search(r"\bAPI.key\b", message, re.IGNORECASE):  # Gemini's way.
         status = 401
+    if status == 400 and _NO_CREDIT.search(message):  # Anthropic's way.
+        status = 402
+    if status == 403 and _FLAGGED.search(response.text):  # OpenRouter's, for one prompt.
+        return CallError(message)
     if status in _FATAL_CAUSES:
         return ServerError(f"The server refused the call: {_FATAL_CAUSES[status]}. {message}")
     if status != 429 and _NO_ROOM.search(response.text):
         return PromptTooLong(message)
     if status in (408, 409, 429) or status >= 500:
         return PassingError(message, _retry_after(response))
+    if _LIMIT_REACHED.search(message):
+        return LimitReached(message)
+    if _LIMIT_TOO_HIGH.search(message):
+        return LimitTooHigh(f"{message} Give a lower --max_tokens.")
     if parameter := _refused_parameter(error.get("param"), message, sent):
         return ParameterRefused(message, parameter)
     return CallError(message)

@@ -1,13 +1,20 @@
 """The OpenAI-compatible wire format: what is sent, and how servers really answer."""
 
 import dataclasses
+import json
+import re
 from typing import Any, NamedTuple
 
 import httpx
 
-from tabmath.llm.errors import PassingError, ServerError, classify
+from tabmath.llm.errors import CallError, PassingError, ServerError, classify
 
 APIS = ("chat", "completions")
+DEFAULT_TOKENS = 512
+REASONING_TOKENS = 16_384  # The default for a server's model that turns out to reason.
+
+_THINKING = re.compile(r"(?i)[<\[]/?think(ing)?[>\]]")
+_SMALLEST_CONTEXT = 16
 
 
 class Given(NamedTuple):
@@ -25,7 +32,7 @@ class ModelSettings:
     base_url: str | None = None
     api: str | None = None  # By default, chat with a server and completions without one.
     temperature: float = 0.0
-    max_tokens: int = 512
+    max_tokens: int | None = None  # By default 512, and more for a server's model that reasons.
     top_p: float = 1.0
     frequency_penalty: float = 0.0
     presence_penalty: float = 0.0
@@ -39,12 +46,24 @@ class ModelSettings:
             raise ValueError(f"precision must be float32 or bfloat16, not {self.precision!r}.")
         if self.base_url and self.precision != "float32":
             raise ValueError("precision is the embedded model's; a server chooses its own.")
-        if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.max_tokens >= 1):
+        if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.token_limit >= 1):
             raise ValueError("Need temperature >= 0, 0 < top_p <= 1 and max_tokens >= 1.")
 
     @property
     def is_chat(self) -> bool:
         return self.api == "chat" if self.api else bool(self.base_url)
+
+    @property
+    def token_limit(self) -> int:
+        """The longest reply, unless the model reasons."""
+        return DEFAULT_TOKENS if self.max_tokens is None else self.max_tokens
+
+    @property
+    def for_reasoning(self) -> "ModelSettings | None":
+        """What to ask with once reasoning has used up a reply. None if the limit is fixed."""
+        if self.max_tokens is None and self.base_url:
+            return dataclasses.replace(self, max_tokens=REASONING_TOKENS)
+        return None
 
     @property
     def path(self) -> str:
@@ -62,7 +81,7 @@ class ModelSettings:
         body: dict[str, Any] = {
             "model": self.engine,
             "temperature": float(self.temperature),
-            "max_tokens": self.max_tokens,
+            "max_tokens": self.token_limit,
         }
         if self.is_chat:
             body["messages"] = [{"role": "user", "content": prompt}]
@@ -93,6 +112,36 @@ class Reply(NamedTuple):
     reply_tokens: int = 0
     error: str | None = None
     log_likelihood: float | None = None  # Of a `Given` ending: the mean over its tokens, in nats.
+    cut_off_reasoning: bool = False  # It was cut off, and reasoning had taken some of its tokens.
+    refused: tuple[str, ...] = ()  # Parameters that the server would not take, as temperature.
+
+    def to_bytes(self) -> bytes:
+        fields = {
+            n: value for n, value in self._asdict().items() if value != self._field_defaults[n]
+        }
+        return json.dumps(fields).encode()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Reply":
+        reply = cls(**json.loads(stored))
+        return reply._replace(refused=tuple(reply.refused))
+
+    @property
+    def needs_more_tokens(self) -> bool:
+        """Whether it was cut off while reasoning, which a reply that only rambles was not."""
+        shows_reasoning = not self.text or bool(_THINKING.search(self.text))
+        return self.cut_off and (self.cut_off_reasoning or shows_reasoning)
+
+
+def seems_truncated(prompt: str, reply: Reply) -> bool:
+    """Whether the server read only a part of the prompt, as Ollama does with no error.
+
+    It then counts fewer tokens than any tokenizer would, or just as many as a context holds.
+    """
+    count, words = reply.prompt_tokens, len(prompt.split())
+    fewest = 0.8 * min(words, len(prompt) / 5)
+    fills_context = count >= 2047 and 1 in (count.bit_count(), (count + 1).bit_count())
+    return _SMALLEST_CONTEXT <= count < fewest or fills_context
 
 
 def read_reply(
@@ -113,7 +162,9 @@ def read_reply(
         choice = body["choices"][0]
         if choice.get("error"):
             raise classify(response, choice["error"], sent)
-        text = choice["message"].get("content") if "message" in choice else choice["text"]
+        _check_finish(choice.get("finish_reason"))
+        message = choice["message"] if "message" in choice else {"content": choice["text"]}
+        text = message.get("content")
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
         if isinstance(prompt, Given):
@@ -121,15 +172,30 @@ def read_reply(
         # Null content is a finished call with no answer. Reasoning fields are never read.
         kept = cut_at_stop(text or "", stop)
         usage = body.get("usage") or {}
+        cut_off = choice.get("finish_reason") == "length" and kept == (text or "")
+        cut_off &= not isinstance(prompt, Given)
+        reasoned = message.get("reasoning") or message.get("reasoning_content")
+        reasoned = reasoned or (usage.get("completion_tokens_details") or {}).get(
+            "reasoning_tokens"
+        )
         return Reply(
             kept.strip(),
-            cut_off=choice.get("finish_reason") == "length" and kept == (text or ""),
+            cut_off=cut_off,
+            cut_off_reasoning=cut_off and bool(reasoned),
             prompt_tokens=int(usage.get("prompt_tokens") or 0),
             reply_tokens=int(usage.get("completion_tokens") or 0),
             log_likelihood=_likelihood(choice, prompt) if isinstance(prompt, Given) else None,
         )
     except (LookupError, TypeError, AttributeError) as error:
         raise PassingError(f"The response holds no reply: {response.text}") from error
+
+
+def _check_finish(reason: Any) -> None:
+    """Whatever text came with these, the model did not get to answer."""
+    if reason in ("abort", "error"):
+        raise PassingError(f"The server ended the reply with {reason}.")
+    if reason == "content_filter":
+        raise CallError("The server's content_filter stopped the reply.")
 
 
 def _likelihood(choice: dict[str, Any], given: Given) -> float:

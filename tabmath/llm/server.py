@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import logging
 from typing import Any
 
@@ -12,6 +13,8 @@ from tabmath.llm import protocol
 from tabmath.llm.errors import (
     TOO_LONG,
     CallError,
+    LimitReached,
+    LimitTooHigh,
     ParameterRefused,
     PassingError,
     PromptTooLong,
@@ -49,7 +52,9 @@ class Server:
         self._headers = {"User-Agent": "tabmath"} | (
             {"Authorization": f"Bearer {key}"} if key else {}
         )
-        self._timeouts = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)).as_dict()
+        # httpx's own time-outs are for each read, which a server that drips bytes never meets.
+        self._timeouts = httpx.Timeout(None, connect=min(timeout / 2, _CONNECT_TIMEOUT)).as_dict()
+        self._deadline = None if transport else timeout  # The embedded model queues its calls.
         self._ssl_context, self._transport = httpx.create_ssl_context(), transport
         self._slots = asyncio.Semaphore(concurrency)
         # One client for each call in flight: a shared httpx pool slows down quadratically.
@@ -67,8 +72,11 @@ class Server:
             self._stopped.clear()
             self._failures_in_a_row = 0
 
-    async def call(self, prompt: str | Given) -> Reply:
-        """The reply, which may say that the call failed. A ServerError stops every call."""
+    async def call(self, prompt: str | Given, settings: ModelSettings) -> Reply:
+        """The reply, which may say that the call failed. A ServerError stops every call.
+
+        `settings` are this server's, or those `for_reasoning`.
+        """
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(PassingError),
             stop=self._has_tried_enough,
@@ -79,7 +87,7 @@ class Server:
         )
         async with self._slots:
             try:
-                reply: Reply = await retrying(self._attempt, prompt)
+                reply: Reply = await retrying(self._attempt, prompt, settings)
             except PromptTooLong as error:
                 cause = f"{TOO_LONG}, at {len(''.join(prompt)):,} characters. {error}"
                 return Reply(error=self._safe_message(cause))
@@ -99,15 +107,24 @@ class Server:
         for client in self._idle_clients:
             await client.aclose()
 
-    async def _attempt(self, prompt: str | Given) -> Reply:
+    async def _attempt(self, prompt: str | Given, settings: ModelSettings) -> Reply:
         while not self._stopped.is_set():
-            body = self._settings.body(prompt)
+            body = settings.body(prompt)
+            refused = tuple(sorted(self._refused & body.keys() - {"max_tokens", "stop"}))
             if "max_tokens" in self._refused:
                 body["max_completion_tokens"] = body["max_tokens"]
             body = {name: value for name, value in body.items() if name not in self._refused}
             try:
                 response = await self._post(body)
-                return protocol.read_reply(response, body, self._settings.stop, prompt)
+                reply = protocol.read_reply(response, body, settings.stop, prompt)
+                return reply._replace(refused=refused)
+            except LimitReached:
+                return Reply(cut_off=True, reply_tokens=settings.token_limit, refused=refused)
+            except (PromptTooLong, LimitTooHigh):
+                if settings.token_limit <= self._settings.token_limit:
+                    raise
+                # The room for reasoning is our own guess, so it gives way to the model's limits.
+                settings = dataclasses.replace(settings, max_tokens=settings.token_limit // 2)
             except ParameterRefused as error:
                 if error.parameter == "max_completion_tokens":  # Never ask with no limit at all.
                     raise ServerError(f"The server refuses the token limit. {error}") from None
@@ -130,7 +147,12 @@ class Server:
         idle = self._idle_clients
         client = idle.pop() if idle else await self._new_client()
         try:
-            response = await client.send(request)
+            async with asyncio.timeout(self._deadline):
+                response = await client.send(request)
+        except TimeoutError:
+            raise PassingError(
+                f"No whole reply came in {self._deadline:g} s (--timeout)."
+            ) from None
         except httpx.RequestError as error:
             cause = f"{type(error).__name__}: {error}"
             if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):

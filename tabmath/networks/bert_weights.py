@@ -11,7 +11,7 @@ from tabmath.networks.weights import Weights
 
 @names_damage
 def read_config(model: Pretrained) -> BertConfig:
-    model.require(hidden_act="gelu", position_embedding_type="absolute")
+    model.require(hidden_act="gelu", position_embedding_type="absolute", is_decoder=False)
     config = model.config
     return BertConfig(
         layers=config["num_hidden_layers"],

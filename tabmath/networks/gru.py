@@ -8,7 +8,7 @@ import jax.numpy as jnp
 
 from tabmath.networks.linear import Linear, transposed
 
-_Gates = list[jax.Array]  # For the reset gate, the update gate and the candidate.
+type _Gates = list[jax.Array]  # For the reset gate, the update gate and the candidate.
 
 
 class Gru(nn.Module):

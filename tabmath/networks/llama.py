@@ -15,8 +15,8 @@ import jax.numpy as jnp
 from tabmath.networks import paged_attention
 from tabmath.networks.paged_attention import LayerCache, Layout
 
-Params = dict[str, Any]
-Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for the two halves of a head.
+type Params = dict[str, Any]
+type Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for a head's halves.
 # Accelerators round by default, which would let a reply depend on its device and its batch.
 _PRECISION = "highest"
 

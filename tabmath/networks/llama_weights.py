@@ -7,16 +7,14 @@ import numpy as np
 from tabmath.networks.llama import LlamaConfig, Params
 from tabmath.networks.pretrained import Pretrained, names_damage
 
+_PLAIN_ROPE = {"rope_type": "default", "type": "default", "partial_rotary_factor": 1}
+
 
 @names_damage
 def read_config(model: Pretrained) -> LlamaConfig:
-    model.require(hidden_act="silu", attention_bias=False, mlp_bias=False, rope_scaling=None)
+    model.require(hidden_act="silu", attention_bias=False, mlp_bias=False)
+    model.require(partial_rotary_factor=1, sliding_window=None)
     config = model.config
-    rope = config.get("rope_parameters") or config  # transformers 5 nests these settings.
-    if rope.get("rope_type", "default") != "default":
-        raise ValueError(
-            f"The model {model.name!r} scales its rotary embedding, which ours cannot."
-        )
     heads = config["num_attention_heads"]
     return LlamaConfig(
         layers=config["num_hidden_layers"],
@@ -26,9 +24,24 @@ def read_config(model: Pretrained) -> LlamaConfig:
         mlp_size=config["intermediate_size"],
         vocabulary_size=config["vocab_size"],
         context_size=config["max_position_embeddings"],
-        rope_theta=rope.get("rope_theta", 10_000.0),
+        rope_theta=_rope_theta(model),
         epsilon=config["rms_norm_eps"],
     )
+
+
+def _rope_theta(model: Pretrained) -> float:
+    """Refuses any other setting of the rotary embedding. transformers 5 nests them."""
+    theta = model.config.get("rope_theta", 10_000.0)
+    for group in ("rope_scaling", "rope_parameters"):
+        settings = dict(model.config.get(group) or {})
+        theta = settings.pop("rope_theta", theta)
+        if unknown := [name for name, value in settings.items() if value != _PLAIN_ROPE.get(name)]:
+            named = ", ".join(f"{name} = {settings[name]!r}" for name in unknown)
+            raise ValueError(
+                f"The model {model.name!r} has {named} in {group}, and only a plain rotary "
+                "embedding is supported here."
+            )
+    return theta
 
 
 @names_damage

@@ -5,18 +5,17 @@ import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import huggingface_hub.utils
 import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 that many weights are stored in)
 import numpy as np
 import safetensors.numpy
 import tokenizers
-from huggingface_hub.errors import HFValidationError
 
 from tabmath import caches
-from tabmath.networks import conversion
+from tabmath.networks import conversion, hub
 
+# A folder's revision is a digest of these and its weights, so stored runs depend on this list.
 _SMALL_FILES = [
     "config.json",
     "generation_config.json",
@@ -29,35 +28,34 @@ _SMALL_FILES = [
     "sentence_bert_config.json",
     "1_Pooling/config.json",
 ]
-_WEIGHT_FILES = "model*.safetensors"
+_CHECKED_FILES = ["modules.json", "adapter_config.json"]  # Read only to refuse a model.
+# Each is the one file of weights, or else has an index that lists its shards.
+_SAFETENSORS, _PYTORCH = "model.safetensors", "pytorch_model.bin"
 _VOCABULARY_FILES = ["tokenizer.json", "tokenizer.model", "spiece.model", "vocab.*"]
-_PYTORCH_FILES = "pytorch_model*.bin"
 # By the architecture, since a checkpoint may name a class that is gone, as TAPEX's does.
 _TOKENIZERS = {"t5": "T5Tokenizer", "bart": "BartTokenizer"}
-
-Part = TypeVar("Part")
-
-
-class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
-    """The hub would draw a bar even to find that it has every file already."""
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **{**options, "delay": 1})
 
 
 class Pretrained:
     """Finds the configuration at once, so a wrong name fails early; weights come when asked for.
 
     With `newest` off, the hub is asked only for files that have not been downloaded yet.
-    Weights in PyTorch's format are converted once, into `cache_dir`.
+    `revision` pins a commit. Weights in PyTorch's format are converted once, into `cache_dir`.
     """
 
     def __init__(
-        self, name: str, *model_types: str, newest: bool = True, cache_dir: str | Path | None = None
+        self,
+        name: str,
+        *model_types: str,
+        newest: bool = True,
+        cache_dir: str | Path | None = None,
+        revision: str | None = None,
     ) -> None:
         self.name, self._newest, self._cache_dir = name, newest, cache_dir
         self._is_local = Path(name).expanduser().is_dir()
-        self.folder = Path(name).expanduser() if self._is_local else self._download(_SMALL_FILES)
+        self.folder = Path(name).expanduser()
+        if not self._is_local:
+            self.folder = self._fetch([*_SMALL_FILES, *_CHECKED_FILES], "tokenizer.json", revision)
         self.location = str(self.folder.absolute()) if self._is_local else name
         self.config = self.read_json("config.json")
         if not self.config:
@@ -67,6 +65,13 @@ class Pretrained:
                 f"The model {name!r} has model_type = {found!r}, and only "
                 f"{' or '.join(map(repr, model_types))} is supported here."
             )
+        self.require(quantization_config=None)
+        if (self.folder / "adapter_config.json").exists():
+            raise ValueError(
+                f"The model {name!r} has an adapter_config.json. Merge the adapter first."
+            )
+        if revision and revision != self.revision:
+            raise ValueError(f"The model {name!r} is no longer the one that was trained with.")
 
     def require(self, **settings: Any) -> None:
         """Refuses a variant of the architecture that our network would compute wrongly."""
@@ -77,10 +82,13 @@ class Pretrained:
                     f"and only {supported!r} is supported here."
                 )
 
-    def read_json(self, file: str) -> dict[str, Any]:
+    def read_json(self, file: str) -> Any:
         """The contents of one of the model's JSON files, or {} if it has none of that name."""
         path = self.folder / file
-        return json.loads(path.read_bytes()) if path.exists() else {}
+        try:
+            return json.loads(path.read_bytes()) if path.exists() else {}
+        except ValueError as error:
+            raise ValueError(f"The {file} of {self.name!r} is damaged: {error}") from error
 
     def generation_settings(self) -> dict[str, Any]:
         """Older models keep these in their configuration, and newer ones in a file of their own."""
@@ -92,11 +100,10 @@ class Pretrained:
         if not self._is_local:
             return self.folder.name
         digest = hashlib.sha256()
-        weights = _WEIGHT_FILES if any(self.folder.glob(_WEIGHT_FILES)) else _PYTORCH_FILES
-        for pattern in [*_SMALL_FILES, weights]:
-            for path in sorted(self.folder.glob(pattern)):
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        small = [path for pattern in _SMALL_FILES for path in sorted(self.folder.glob(pattern))]
+        for path in small + (self._weight_files(_SAFETENSORS) or self._weight_files(_PYTORCH)):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
     @functools.cached_property
@@ -123,43 +130,40 @@ class Pretrained:
     def weights(self) -> dict[str, np.ndarray]:
         """Every tensor under its PyTorch name, in the type that it is stored in."""
         converted = caches.cache_folder(self._cache_dir) / "converted"
-        paths = self._weight_files(_WEIGHT_FILES) or [
+        paths = self._weight_files(_SAFETENSORS) or [
             conversion.converted(path, converted / f"{self.revision}-{path.stem}.safetensors")
-            for path in self._weight_files(_PYTORCH_FILES)
+            for path in self._weight_files(_PYTORCH)
         ]
         if not paths:
             raise ValueError(
-                f"The model {self.name!r} has no weights in safetensors or PyTorch format."
+                f"The model {self.name!r} has no weights: no {_SAFETENSORS} or {_PYTORCH}, and no "
+                "index of shards. If it was being downloaded, that was interrupted."
             )
         return {k: v for path in paths for k, v in safetensors.numpy.load_file(path).items()}
 
-    def _weight_files(self, pattern: str) -> list[Path]:
-        folder = self.folder if self._is_local else self._download([pattern], self.revision)
-        return sorted(folder.glob(pattern))
-
-    def _download(self, patterns: list[str], revision: str | None = None) -> Path:
-        wanted = "model.safetensors" if revision else "tokenizer.json"
-        try:
-            if not self._newest:
-                kept = huggingface_hub.try_to_load_from_cache(self.name, wanted, revision=revision)
-                if isinstance(kept, str) and Path(kept).with_name("config.json").exists():
-                    return Path(kept).parent
-            return Path(
-                huggingface_hub.snapshot_download(
-                    self.name,
-                    revision=revision,
-                    allow_patterns=patterns,
-                    tqdm_class=_SlowDownloadsOnly,
-                )
-            )
-        except (OSError, HFValidationError) as error:
+    def _weight_files(self, whole: str) -> list[Path]:
+        """Only the model's own, whatever else lies beside them."""
+        index = f"{whole}.index.json"
+        if not self._is_local:
+            self._fetch([whole, index], whole, self.revision)
+        if (self.folder / whole).exists():
+            return [self.folder / whole]
+        shards = sorted(set(self.read_json(index).get("weight_map", {}).values()))
+        if shards and not self._is_local:
+            self._fetch(shards, whole, self.revision)
+        if missing := [shard for shard in shards if not (self.folder / shard).exists()]:
             raise ValueError(
-                f"The model {self.name!r} is not a folder, and could not be fetched from the "
-                f"Hugging Face hub: {str(error).strip().splitlines()[0]}"
-            ) from error
+                f"The model {self.name!r} lacks {missing[0]}; was its download interrupted?"
+            )
+        return [self.folder / shard for shard in shards]
+
+    def _fetch(self, patterns: list[str], telling: str, revision: str | None) -> Path:
+        """`telling` is a file that shows this to have been done before."""
+        kept = None if self._newest else hub.downloaded(self.name, telling, revision)
+        return kept or hub.download(self.name, patterns, revision)
 
 
-def names_damage(read: Callable[..., Part]) -> Callable[..., Part]:
+def names_damage[Part](read: Callable[..., Part]) -> Callable[..., Part]:
     """Makes a reader of a model's files say which model is incomplete, and how."""
 
     @functools.wraps(read)
@@ -169,6 +173,8 @@ def names_damage(read: Callable[..., Part]) -> Callable[..., Part]:
         except KeyError as error:
             raise ValueError(f"The model {model.name!r} lacks {error}.") from error
         except safetensors.SafetensorError as error:
-            raise ValueError(f"The weights of {model.name!r} are damaged: {error}") from error
+            raise ValueError(
+                f"The weights of {model.name!r} are damaged, as by an interrupted download: {error}"
+            ) from error
 
     return checked

@@ -15,6 +15,7 @@ def read(model: Pretrained) -> tuple[Config, dict[str, Any]]:
     stored = model.config
     gated = stored.get("feed_forward_proj") == "gated-gelu"
     model.require(feed_forward_proj="gated-gelu" if gated else "relu")
+    model.require(dense_act_fn="gelu_new" if gated else "relu", is_gated_act=gated)
     weights, rate = Weights(model), stored.get("dropout_rate", 0.1)
     embeddings = weights.embeddings()
     scaled = stored.get("scale_decoder_outputs", stored.get("tie_word_embeddings", True))

@@ -1,6 +1,7 @@
 """One vector for each text, from a frozen BERT-family model."""
 
 import functools
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -31,17 +32,15 @@ class TextEncoder:
         texts_per_row: int = 8,
         newest: bool = True,
         cache_dir: str | Path | None = None,
+        revision: str | None = None,
     ) -> None:
         self._texts_per_row = texts_per_row
-        self.model = Pretrained(name, "bert", newest=newest, cache_dir=cache_dir)
+        self.model = Pretrained(name, "bert", newest=newest, cache_dir=cache_dir, revision=revision)
         self.config = bert_weights.read_config(self.model)
-        pooling = self.model.read_json("1_Pooling/config.json")
-        self._mean_pooled = bool(
-            pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean"
-        )
-        self._max_length = self.model.read_json("sentence_bert_config.json").get(
-            "max_seq_length", self.config.context_size
-        )
+        self._mean_pooled = _pooling(self.model) == "mean"
+        settings = self.model.read_json("sentence_bert_config.json")
+        self._max_length = settings.get("max_seq_length") or self.config.context_size
+        self._lower_case = settings.get("do_lower_case")
 
     @functools.cached_property
     def _params(self) -> dict[str, Any]:
@@ -58,7 +57,8 @@ class TextEncoder:
         vectors = np.zeros((len(texts), self.config.width), np.float32)
         if not texts:
             return vectors
-        token_lists = [each.ids for each in self._tokenizer.encode_batch(list(texts))]
+        texts = [text.lower() if self._lower_case else text for text in texts]
+        token_lists = [each.ids for each in self._tokenizer.encode_batch(texts)]
         network = (self.config, self._mean_pooled, self._texts_per_row, self._params)
         with tqdm(total=len(texts), desc="Encoding", unit="text", delay=2, leave=False) as progress:
             for rows, shape in _batches(
@@ -70,6 +70,29 @@ class TextEncoder:
                     vectors[row] = row_vectors[: len(row)]
                     progress.update(len(row))
         return vectors
+
+
+def _pooling(model: Pretrained) -> str:
+    """cls or mean. Any other pooling is refused, and so is a layer after it."""
+    for module in model.read_json("modules.json"):
+        kind = module["type"].rpartition(".")[2]
+        is_pooling = (kind, module["path"]) == ("Pooling", "1_Pooling")
+        if not (is_pooling or kind in ("Transformer", "Normalize")):
+            raise ValueError(
+                f"The model {model.name!r} has a {kind} module, which is not supported."
+            )
+    settings = model.read_json("1_Pooling/config.json")
+    # Older files switch each mode on or off, as with pooling_mode_mean_tokens.
+    switched = [name for name, on in settings.items() if on and name.startswith("pooling_mode_")]
+    modes = settings.get("pooling_mode") or [
+        re.sub("^pooling_mode_|_tokens?$", "", n) for n in switched
+    ]
+    pooling = modes if isinstance(modes, str) else " and ".join(modes) or "cls"
+    if pooling not in ("cls", "mean"):
+        raise ValueError(
+            f"The model {model.name!r} has {pooling} pooling; only cls or mean is supported."
+        )
+    return pooling
 
 
 def _batches(lengths: list[int], most: int) -> Iterator[tuple[list[list[int]], tuple[int, int]]]:

@@ -31,10 +31,10 @@ class Encoder:
 
     def _through_cache(self, texts: list[str]) -> np.ndarray:
         assert self._cache_path
-        keys = {text: caches.digest([self.model.revision, text]) for text in texts}
+        keys = [caches.digest([self.model.revision, text]) for text in texts]
         with contextlib.closing(caches.Cache(self._cache_path)) as cache:
-            new = [text for text in texts if cache.get(keys[text]) is None]
-            encoded = zip(new, self._encode(new), strict=True)
-            cache.add({keys[text]: vector.tobytes() for text, vector in encoded})
-            stored = b"".join(cache.get(key) or b"" for key in keys.values())
+            new = [place for place, found in enumerate(cache.get_many(keys)) if found is None]
+            encoded = zip(new, self._encode([texts[place] for place in new]), strict=True)
+            cache.add({keys[place]: vector.tobytes() for place, vector in encoded})
+            stored = b"".join(found or b"" for found in cache.get_many(keys))
         return np.frombuffer(stored, np.float32).reshape(len(texts), self._encode.config.width)

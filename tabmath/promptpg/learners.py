@@ -22,7 +22,7 @@ _MOST_LOGITS = 2**24  # In a step; a larger pool gets fewer rows.
 _MOST_KEPT_LOGITS = 2**26  # Past this, starting logits are worked out again for each step.
 _NEVER = -1e6  # The starting logit of a problem as its own example.
 
-Learned = tuple[steps.State, dict[str, jax.Array]]
+type Learned = tuple[steps.State, dict[str, jax.Array]]
 
 
 class Encoded(NamedTuple):
@@ -64,7 +64,8 @@ class Paper:
     ) -> Learned:
         size = min(self._settings.batch_size, len(self._problems))
         rows, picks, rewards = _padded(latest, [known.get(r, 0) for r in latest], size)
-        batch = steps.Batch(self._problems[rows], self._candidates, picks, rewards)
+        mask: Any = np.pad([request in known for request in latest], (0, size - len(latest)))
+        batch = steps.Batch(self._problems[rows], self._candidates, picks, rewards, None, mask)
         return steps.train_step(state, batch, exact=self._settings.exact_log_prob)
 
     def selector_params(self, params: Params) -> Params:
@@ -75,7 +76,12 @@ class Corrected:
     """Starts from `resemblance`, and fits a correction to every reply of the run."""
 
     def __init__(
-        self, pool: Encoded, train: Encoded, held_out: Sequence[Problem], settings: TrainSettings
+        self,
+        pool: Encoded,
+        train: Encoded,
+        held_out: Sequence[Problem],
+        settings: TrainSettings,
+        budget: int,
     ) -> None:
         self._settings = settings
         self._copies = defaultdict(list)
@@ -88,7 +94,7 @@ class Corrected:
         self._candidates = jnp.asarray(self._keys)
         self._queries = resemblance.queries(self._start, *train)
         self._traits = resemblance.traits(self._start, self._queries)
-        replies = min(len(train.problems) * settings.epochs, settings.max_calls or _MOST_ROWS)
+        replies = min(len(train.problems) * settings.epochs, budget)
         self._size = max(min(replies, _MOST_ROWS, _MOST_LOGITS // len(self._keys)), _FEWEST_ROWS)
 
     def init(self, key: jax.Array) -> steps.State:

@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import logging
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,16 +11,17 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from tabmath import caches
+from tabmath.formats import SELECTOR_FILE
 from tabmath.llm import Client
 from tabmath.problems import Problem
-from tabmath.promptpg import checking, learners, prompts, strategies
+from tabmath.promptpg import budgets, checking, learners, prompts, strategies
 from tabmath.promptpg.features import Encoder
 from tabmath.promptpg.learners import Encoded
 from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Reward, Rewards
 from tabmath.promptpg.selector import Selector
 from tabmath.promptpg.settings import TrainSettings
-from tabmath.training import hosts, metrics, resuming
+from tabmath.training import checkpoints, hosts, metrics, migration, resuming
 
 # Steps lost since the last checkpoint are taken again from the reply cache, at no cost.
 _SECONDS_BETWEEN_CHECKPOINTS = 2.0
@@ -48,18 +48,29 @@ def train(
     *,
     template: prompts.Template | None = None,
     reward: Reward | None = None,
+    escape_line_breaks: bool | None = None,
 ) -> Selector:
     """Trains a selector, or resumes from `folder`, and saves it there.
 
     Our method holds out the last of `problems`, and they may all be candidates too.
     `template(examples, problem)` writes a prompt, and `reward(problem, reply)` judges a reply.
+    A solution's line breaks are escaped only for a model that continues text, unless
+    `escape_line_breaks` says otherwise.
     """
+    if settings.reward == "likelihood" and (template or reward):
+        raise ValueError("The likelihood reward takes no template or reward function.")
     problems, folder = _usable(candidates, problems, settings), hosts.start_alike(folder)
-    rewards = Rewards(client, candidates, problems, settings, template, reward)
+    budget = budgets.for_run(settings, bool(client.settings.base_url), folder)
+    settings = dataclasses.replace(settings, max_calls=budget.first_max_calls)
+    if stored := resuming.read_metadata(folder):
+        escape_line_breaks = migration.upgraded(stored)["escape_line_breaks"]
+    escape = not client.settings.is_chat if escape_line_breaks is None else escape_line_breaks
+    write = template or prompts.template(settings.prompt_format, escape)
+    rewards = Rewards(client, candidates, problems, settings, write, reward)
     prompts.check_examples(rewards.template, candidates, settings.shot_number)
     some = candidates[: settings.shot_number]
     run = caches.digest(
-        [dataclasses.asdict(settings), dataclasses.asdict(client.settings), encoder.model.revision]
+        [*map(migration.identity_of, (settings, client.settings)), encoder.model.revision]
         + [[each.to_record() for each in part] for part in (candidates, problems)]
         + [bool(reward), [rewards.template(some, problem) for problem in problems]]
     )
@@ -67,12 +78,15 @@ def train(
         encoder([*candidates, *problems], settings.prompt_format), [len(candidates)]
     )
     pool = Encoded(candidates, features[0])
-    trainer = _Trainer(pool, Encoded(problems, features[1]), rewards, settings, folder, run)
+    asked = Encoded(problems, features[1])
+    trainer = _Trainer(pool, asked, rewards, settings, folder, run, budget, escape)
 
     def selector_with(params: Params) -> Selector:
         weights = jax.device_get(trainer.learner.selector_params(params))
         prompt_format, shots = settings.prompt_format, settings.shot_number
-        return Selector(weights, *pool, encoder, prompt_format, shots, template)
+        return Selector(
+            weights, *pool, encoder, prompt_format, shots, template, escape_line_breaks=escape
+        )
 
     with tqdm(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
         rewards.on_reply = bar.update
@@ -84,7 +98,9 @@ def train(
                 selector_with(trainer.start), selector_with(trainer.state.params)
             )
     if trainer.progress.ran_out:
-        _log.warning("Training ended with its budget of %d calls.", settings.max_calls)
+        _log.warning(
+            "Training ended with its budget of %d calls. A higher max_calls goes on.", budget.calls
+        )
     selector.spent = rewards.spent
     selector.save(folder)
     return selector
@@ -118,18 +134,27 @@ class _Trainer:
         settings: TrainSettings,
         folder: Path,
         run: str,
+        budget: budgets.Budget,
+        escape_line_breaks: bool,
     ) -> None:
+        self.fixed = {"budget": budget[:2], "escape_line_breaks": escape_line_breaks}
         self.settings, self.rewards, self.folder = settings, rewards, folder
         held_out = settings.held_out_number(len(asked.problems))
         self.count = len(asked.problems) - held_out
         self.held_out = asked.problems[self.count :]
-        self.most_calls = settings.most_calls(len(pool.problems), self.count, held_out)
-        self.budget = sys.maxsize if settings.max_calls is None else settings.max_calls
+        self.budget = budget.calls
+        self.most_calls = min(
+            settings.most_calls(len(pool.problems), self.count, held_out), self.budget
+        )
+        if 3 * held_out > self.budget:
+            raise ValueError(
+                f"{held_out} held-out problems need a max_calls of {3 * held_out} or more."
+            )
         train = Encoded(asked.problems[: self.count], asked.features[: self.count])
         self.learner: learners.Learner = (
             learners.Paper(pool, train, settings)
             if settings.method == "paper"
-            else learners.Corrected(pool, train, self.held_out, settings)
+            else learners.Corrected(pool, train, self.held_out, settings, self.budget)
         )
         self.batch_size = min(settings.batch_size, self.count)
         self.steps_per_epoch = -(-self.count // self.batch_size)
@@ -141,7 +166,9 @@ class _Trainer:
         self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS, timed=False)
         if self.keeper.resumes:
             self._restore()
-        else:
+        if budget.raised:
+            self._go_on()
+        if budget.raised or not self.keeper.resumes:
             self._save()
         metrics.rewind(self.folder, self.progress.step)
 
@@ -209,9 +236,25 @@ class _Trainer:
                 progress.best_reward, self.best_params = reward, self.state.params
         progress.epoch_reward = progress.epoch_replies = 0
 
+    def _go_on(self) -> None:
+        """Takes training up again where its earlier budget ran out."""
+        if not self.progress.ran_out:
+            return
+        self.progress.ran_out = False
+        if not self.progress.step % self.steps_per_epoch:
+            self._end_epoch()
+        if (self.folder / SELECTOR_FILE).exists():  # The calls for its check count too.
+            with checkpoints.opened(self.folder / SELECTOR_FILE) as (_, stored):
+                self.rewards.spent = max(
+                    self.rewards.spent, stored["spent"], key=lambda s: s["calls"]
+                )
+
     def _save(self) -> None:
-        tree = {"state": self.state, "best": self.best_params}
-        self.keeper.save(tree, dataclasses.asdict(self.progress), rewards=self.rewards.to_json())
+        tree, progress = (
+            {"state": self.state, "best": self.best_params},
+            dataclasses.asdict(self.progress),
+        )
+        self.keeper.save(tree, progress, rewards=self.rewards.to_json(), **self.fixed)
 
     def _restore(self) -> None:
         tree, stored = self.keeper.load({"state": self.state, "best": self.best_params})

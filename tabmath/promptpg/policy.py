@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-Params = dict[str, Any]
+type Params = dict[str, Any]
 
 # The gain in reward, in standard deviations of its noise, that is worth one logit.
 REWARD_PER_LOGIT = 0.06

@@ -13,19 +13,28 @@ FORMATS = (
     *("TQ-SA", "QT-A", "QT-AS", "QT-SA", "QTS-A", "TQS-A"),
 )
 
-Template = Callable[[Sequence[Problem], Problem], str]  # A prompt from examples and a problem.
+type Template = Callable[[Sequence[Problem], Problem], str]  # A prompt from examples and a problem.
 
 
 def build_prompt(
-    examples: Sequence[Problem], problem: Problem, prompt_format: str = "TQ-SA"
+    examples: Sequence[Problem],
+    problem: Problem,
+    prompt_format: str = "TQ-SA",
+    escape_line_breaks: bool = True,
 ) -> str:
-    """The worked examples in the order given, then the problem with a bare "Answer:"."""
-    blocks = [example_block(example, prompt_format) for example in examples]
-    return "\n\n".join([*blocks, problem_block(problem, prompt_format)])
+    """The worked examples in the order given, then the problem with a bare "Answer:".
+
+    The paper writes a solution's line breaks as \\n, since a real one is what stops a model that
+    continues text. A chat model should see real ones.
+    """
+    blocks = [example_block(example, prompt_format, escape_line_breaks) for example in examples]
+    return "\n\n".join([*blocks, problem_block(problem, prompt_format, escape_line_breaks)])
 
 
-def template(prompt_format: str) -> Template:
-    return functools.partial(build_prompt, prompt_format=prompt_format)
+def template(prompt_format: str, escape_line_breaks: bool = True) -> Template:
+    return functools.partial(
+        build_prompt, prompt_format=prompt_format, escape_line_breaks=escape_line_breaks
+    )
 
 
 def check_examples(write: Template, examples: Sequence[Problem], shot_number: int) -> None:
@@ -35,26 +44,26 @@ def check_examples(write: Template, examples: Sequence[Problem], shot_number: in
             raise ValueError(f"A template must return text, not {text!r}.")
 
 
-def problem_block(problem: Problem, prompt_format: str = "TQ-SA") -> str:
+def problem_block(problem: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
     inputs, _ = _parts(prompt_format)
-    lines = [_input_line(part, problem) for part in inputs]
+    lines = [_input_line(part, problem, escape) for part in inputs]
     return _tidy("\n".join([*filter(None, lines), "Answer:"]))
 
 
-def example_block(example: Problem, prompt_format: str = "TQ-SA") -> str:
-    return f"{problem_block(example, prompt_format)} {gold_reply(example, prompt_format)}"
+def example_block(example: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
+    return " ".join(part(example, prompt_format, escape) for part in (problem_block, gold_reply))
 
 
-def gold_reply(example: Problem, prompt_format: str = "TQ-SA") -> str:
+def gold_reply(example: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
     """What follows "Answer:" in a worked example."""
     _, outputs = _parts(prompt_format)
     if example.answer is None:
         raise ValueError(f"{example.name} has no answer, so it cannot be an example.")
     output = f"The answer is {example.answer}."
     if outputs == "AS":
-        output = f"{output} BECAUSE: {_solution(example)}"
+        output = f"{output} BECAUSE: {_solution(example, escape)}"
     elif outputs == "SA":
-        output = f"{_solution(example)} {output}"
+        output = f"{_solution(example, escape)} {output}"
     return _tidy(output)
 
 
@@ -76,9 +85,9 @@ def _parts(prompt_format: str) -> list[str]:
     return prompt_format.split("-")
 
 
-def _input_line(part: str, problem: Problem) -> str | None:
+def _input_line(part: str, problem: Problem, escape: bool) -> str | None:
     if part == "S":
-        return f"Solution: {_solution(problem)}"
+        return f"Solution: {_solution(problem, escape)}"
     if part == "T":
         title = f"[TITLE]: {problem.table_title}\n" if problem.table_title else ""
         return f"Table: {title}{problem.table}" if problem.table else None
@@ -91,14 +100,13 @@ def _input_line(part: str, problem: Problem) -> str | None:
     return line
 
 
-def _solution(problem: Problem) -> str:
-    """On one line, since a real line break is what stops a model that continues text."""
+def _solution(problem: Problem, escape: bool) -> str:
     if not problem.solution:
         raise ValueError(
             f"{problem.name} has no worked solution, which this prompt format shows. "
             "Use problems that have solutions, or a format without S, such as TQ-A."
         )
-    return problem.solution.replace("\n", "\\n")
+    return problem.solution.replace("\n", "\\n") if escape else problem.solution
 
 
 def _tidy(text: str) -> str:

@@ -9,8 +9,8 @@ from tabmath.problems import Problem
 from tabmath.promptpg import prompts, scoring
 from tabmath.promptpg.settings import TrainSettings
 
-Reward = Callable[[Problem, str], float]  # For a problem and the model's reply; more is better.
-Request = tuple[int, ...]  # A problem's place, then its examples' in the order drawn.
+type Reward = Callable[[Problem, str], float]  # For a problem and its reply; more is better.
+type Request = tuple[int, ...]  # A problem's place, then its examples' in the order drawn.
 
 _TEXTS_KEPT = 50
 
@@ -28,14 +28,12 @@ class Rewards:
         candidates: Sequence[Problem],
         problems: Sequence[Problem],
         settings: TrainSettings,
-        template: prompts.Template | None = None,
+        template: prompts.Template,
         reward: Reward | None = None,
     ) -> None:
-        if settings.reward == "likelihood" and (template or reward):
-            raise ValueError("The likelihood reward takes no template or reward function.")
         self._client, self._settings, self._reward = client, settings, reward
         self._candidates, self._problems = candidates, problems
-        self.template = template or prompts.template(settings.prompt_format)
+        self.template = template
         self.known: dict[Request, float] = {}
         self._texts: dict[Request, str] = {}  # Kept to recognise the user's reward function by.
         self.spent = {"calls": 0, "prompt_tokens": 0, "reply_tokens": 0}
@@ -71,7 +69,7 @@ class Rewards:
             pairs = zip(problems, replies, strict=True)
             return [(r, None if r.error else self._own_reward(p, r.text)) for p, r in pairs]
         attempts = scoring.attempt(*asked, self.template, self.on_reply)
-        return [(attempt.reply, attempt.reward or None) for attempt in attempts]
+        return [(attempt.reply, attempt.reward) for attempt in attempts]
 
     def _own_reward(self, problem: Problem, text: str) -> float:
         assert self._reward

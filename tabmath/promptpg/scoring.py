@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from tabmath import answers
-from tabmath.llm import Client, Given, Reply
+from tabmath.answers import replies as reply_parts
+from tabmath.llm import Client, Given, Reply, ServerError
 from tabmath.problems import Problem
 from tabmath.promptpg import prompts
 from tabmath.training import hosts
 
 THINK = " Let's think step by step."
+MOST_ANSWERLESS = 20  # A model whose first replies are all empty or cut off stops the run.
 
 _log = logging.getLogger(__name__)
 
@@ -23,8 +25,8 @@ class Attempt(NamedTuple):
     verdict: answers.Verdict | None  # None if the call failed.
 
     @property
-    def reward(self) -> int:
-        return 0 if self.verdict is None else 1 if self.verdict.correct else -1
+    def reward(self) -> int | None:
+        return None if self.verdict is None else 1 if self.verdict.correct else -1
 
 
 def ask(
@@ -33,10 +35,11 @@ def ask(
     examples: Sequence[Sequence[Problem]],
     template: prompts.Template,
     on_reply: Callable[[int], Any] | None = None,
+    has_answer: Callable[[Reply], bool] = lambda reply: bool(reply.text),
 ) -> tuple[list[str], list[Reply]]:
     """Shows the model each problem after its own examples. Returns the prompts and the replies."""
     texts = [template(*pair) for pair in zip(examples, problems, strict=True)]
-    return texts, _logged(problems, _complete(client, texts, on_reply))
+    return texts, _logged(problems, _complete_warily(client, texts, on_reply, has_answer))
 
 
 def attempt(
@@ -48,7 +51,7 @@ def attempt(
 ) -> list[Attempt]:
     """As `ask`, with the replies judged."""
     _check_answers(problems)
-    texts, replies = ask(client, problems, examples, template, on_reply)
+    texts, replies = ask(client, problems, examples, template, on_reply, _has_answer)
     return [
         Attempt(problem, shown, text, reply, _judge(problem, reply))
         for problem, shown, text, reply in zip(problems, examples, texts, replies, strict=True)
@@ -79,7 +82,7 @@ def attempt_in_two_calls(
     """Zero-shot chain of thought (Kojima et al., 2022): the steps, then the answer given them."""
     _check_answers(problems)
     firsts = [prompts.problem_block(problem, prompt_format) + THINK for problem in problems]
-    steps = client.complete(firsts)
+    steps = _complete_warily(client, firsts, None, lambda reply: bool(reply.text))
     pairs = zip(firsts, steps, strict=True)
     seconds = [f"{first} {reply.text.strip()} Therefore, the answer is" for first, reply in pairs]
     wanted = [text for text, reply in zip(seconds, steps, strict=True) if not reply.error]
@@ -98,6 +101,43 @@ def _as_statement(steps: Reply, reply: Reply) -> Reply:
         prompt_tokens=steps.prompt_tokens + reply.prompt_tokens,
         reply_tokens=steps.reply_tokens + reply.reply_tokens,
     )
+
+
+def _has_answer(reply: Reply) -> bool:
+    if reply.cut_off:
+        return bool(reply_parts.statements(reply_parts.own_text(reply.text), cut_off=True))
+    return bool(reply_parts.own_words(reply.text).strip())
+
+
+def _complete_warily(
+    client: Client,
+    texts: Sequence[str],
+    on_reply: Callable[[int], Any] | None,
+    has_answer: Callable[[Reply], bool],
+) -> list[Reply]:
+    """Until the model has given one answer, it is asked only a few prompts at a time."""
+    found: list[Reply] = []
+    while client.answerless is not None and len(found) < len(texts):
+        some = texts[len(found) :][: MOST_ANSWERLESS - client.answerless]
+        found += _complete(client, some, on_reply)
+        arrived = [reply for reply in found[-len(some) :] if not reply.error]
+        if any(map(has_answer, arrived)):
+            client.answerless = None
+        elif client.answerless + len(arrived) < MOST_ANSWERLESS:
+            client.answerless += len(arrived)
+        else:
+            client.answerless = 0
+            raise ServerError(_why_answerless(client, arrived[-1]))
+    return found + _complete(client, texts[len(found) :], on_reply)
+
+
+def _why_answerless(client: Client, last: Reply) -> str:
+    start = f"The model's first {MOST_ANSWERLESS} replies were all empty or cut off"
+    if last.cut_off:
+        return f"{start}: they reach the token limit before an answer. Give a higher --max_tokens."
+    if not client.settings.is_chat:
+        return f"{start}. A completion ends at its first line break; try --api=chat."
+    return f"{start}. Check --engine and, if the model reasons, give a higher --max_tokens."
 
 
 def _complete(

@@ -12,12 +12,12 @@ from tabmath.problems import Problem
 from tabmath.promptpg import policy, prompts, spaces, strategies
 from tabmath.promptpg.checking import Check
 from tabmath.promptpg.features import Encoder
-from tabmath.training import checkpoints
+from tabmath.training import checkpoints, migration
 
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
 _BLOCK = 64  # Problems that are scored together, which bounds the memory.
 
-Count = Callable[[str], int]
+type Count = Callable[[str], int]
 
 
 def _bytes(text: str) -> int:
@@ -36,6 +36,7 @@ class Selector:
     template: prompts.Template | None = None  # Writes the prompts, in place of `prompt_format`.
     check: Check | None = None  # Whether learning helped, if our method trained it.
     spent: dict[str, int] | None = None  # Training's calls, prompt_tokens and reply_tokens.
+    escape_line_breaks: bool = False  # Solutions on one line, for a model that continues text.
 
     def __post_init__(self) -> None:
         if self.shot_number < 0:
@@ -128,7 +129,7 @@ class Selector:
 
     @property
     def _write(self) -> prompts.Template:
-        return self.template or prompts.template(self.prompt_format)
+        return self.template or prompts.template(self.prompt_format, self.escape_line_breaks)
 
     def prompt(
         self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
@@ -147,6 +148,7 @@ class Selector:
             "has_template": bool(self.template),
             "check": self.check,
             "spent": self.spent,
+            "escape_line_breaks": self.escape_line_breaks,
         }
         # An array, since a large pool would pass the format's limit on metadata.
         pool = np.frombuffer(json.dumps([e.to_record() for e in self.pool]).encode(), np.uint8)
@@ -183,4 +185,5 @@ class Selector:
         selector = cls(params, pool, features, encoder, prompt_format, shots, template)
         selector.check = Check(*stored["check"]) if stored["check"] else None
         selector.spent = stored["spent"]
+        selector.escape_line_breaks = migration.upgraded(stored)["escape_line_breaks"]
         return selector

@@ -10,6 +10,8 @@ METHODS: dict[str, dict[str, Any]] = {
     "corrected": {"epochs": 5, "lr": 0.02, "embedding_size": 16},
     "paper": {"epochs": 20, "lr": 1e-3, "embedding_size": 128},
 }
+# For a server, where calls cost money. Each is enough for its method's default settings.
+DEFAULT_BUDGETS = {"corrected": 1000, "paper": 3200}
 REWARDS = ("answer", "likelihood")
 _CALLS_PER_HELD_OUT = 10  # Each takes two, so checking costs a fifth of a budget.
 
@@ -28,7 +30,7 @@ class TrainSettings:
     exact_log_prob: bool = True  # False gives the paper's form; see `policy.log_probability`.
     reward: str = "answer"
     valid_number: int = 100  # The most problems to hold out, for our method.
-    max_calls: int | None = None
+    max_calls: int | None = None  # By default, one of DEFAULT_BUDGETS; or none, if embedded.
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -56,7 +58,7 @@ class TrainSettings:
         return most if most >= FEWEST_PROBLEMS and self.method != "paper" else 0
 
     def most_calls(self, cand_number: int, train_number: int, held_out_number: int) -> int:
-        """The most calls that training can make, with those for the held-out problems."""
+        """The most calls that training can make with no budget, with those for the check."""
         if self.shot_number > cand_number:
             raise ValueError(
                 f"Cannot draw {self.shot_number} examples from {cand_number} candidates."
@@ -64,5 +66,4 @@ class TrainSettings:
         if self.method != "paper" and not held_out_number:
             return 0  # Nothing that was learned could be kept.
         each = min(self.epochs, math.perm(cand_number, self.shot_number))
-        unlimited = train_number * each + 2 * held_out_number
-        return unlimited if self.max_calls is None else min(unlimited, self.max_calls)
+        return train_number * each + 2 * held_out_number

@@ -31,8 +31,9 @@ class Batch(NamedTuple):
     problems: jax.Array  # [batch, features]
     candidates: jax.Array  # [candidates, features]
     picks: jax.Array  # [batch, shots], from `sample`
-    rewards: jax.Array  # [batch]: +1 right, -1 wrong; without `replay`, 0 for padding or a failure
+    rewards: jax.Array  # [batch]: more is better; the paper's are +1 right and -1 wrong
     replay: Replay | None = None  # Without it, the step is Algorithm 1's.
+    mask: jax.Array | None = None  # [batch]: False for a failed call or padding
 
 
 @functools.partial(jax.jit, static_argnames=("feature_size", "embedding_size"))
@@ -80,6 +81,7 @@ def loss(params: Params, batch: Batch, exact: bool = True) -> tuple[jax.Array, j
     advantage = r - τ · ln(π / π_start) - baseline(p) (Richemond et al., 2024). That is least at
     π ∝ π_start · exp(r / τ), whichever policy drew the picks.
     """
+    batch = _masked(batch)
     replay = batch.replay
     logits = policy.scores(params, batch.problems, batch.candidates, replay and replay.start)
     log_probability = jax.vmap(functools.partial(policy.log_probability, exact=exact))
@@ -90,6 +92,19 @@ def loss(params: Params, batch: Batch, exact: bool = True) -> tuple[jax.Array, j
     unexplained = batch.rewards - policy.REWARD_PER_LOGIT * moved
     advantages = unexplained - jax.lax.stop_gradient(_baselines(unexplained, replay))
     return (replay.weights * advantages**2).sum() / 2 + policy.penalty(params), logits
+
+
+def _masked(batch: Batch) -> Batch:
+    """With a mask that also leaves out rows that are not finite, and zeros in all masked rows."""
+    mask = jnp.isfinite(batch.rewards) & jnp.isfinite(batch.problems).all(-1)
+    if batch.mask is not None:
+        mask &= jnp.asarray(batch.mask, bool)
+    if replay := batch.replay:
+        mask &= replay.weights > 0
+        replay = replay._replace(weights=jnp.where(mask, replay.weights, 0))
+    problems = jnp.where(mask[:, None], batch.problems, 0)
+    rewards = jnp.where(mask, batch.rewards, 0)
+    return batch._replace(problems=problems, rewards=rewards, replay=replay, mask=mask)
 
 
 def _baselines(rewards: jax.Array, replay: Replay) -> jax.Array:
@@ -109,19 +124,22 @@ def _baselines(rewards: jax.Array, replay: Replay) -> jax.Array:
 def train_step(
     state: State, batch: Batch, key: jax.Array | None = None, *, exact: bool = True
 ) -> tuple[State, dict[str, jax.Array]]:
-    """One Adam step. A batch with no reward at all leaves the state as it was.
+    """One Adam step. A row that is masked, or whose reward or features are not finite, is left
+    out. With no row left, or a gradient that is not finite, the state stays as it was.
 
     `key` is for the signature that all of tabmath's steps share; the randomness is in `sample`.
     """
     chex.assert_rank(list(batch[:4]), [2, 2, 2, 1])
     chex.assert_equal_shape_prefix([batch.problems, batch.picks, batch.rewards], 1)
+    batch = _masked(batch)
     (value, logits), gradients = jax.value_and_grad(loss, has_aux=True)(state.params, batch, exact)
     directions, moments = optax.scale_by_adam().update(gradients, state.moments)
     params = jax.tree.map(lambda p, d: p - state.learning_rate * d, state.params, directions)
 
-    rewarded = batch.replay.weights > 0 if batch.replay else batch.rewards != 0
+    rewarded = jnp.asarray(batch.mask)
+    usable = rewarded.any() & jnp.isfinite(optax.tree.norm(gradients))
     updated = state._replace(params=params, moments=moments)
-    state = jax.tree.map(functools.partial(jnp.where, rewarded.any()), updated, state)
+    state = jax.tree.map(functools.partial(jnp.where, usable), updated, state)
     log_chances = jax.nn.log_softmax(logits)
     entropies = -(jnp.exp(log_chances) * log_chances).sum(-1)
     count = jnp.maximum(rewarded.sum(), 1)

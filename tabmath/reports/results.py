@@ -8,7 +8,7 @@ from tabmath import answers, formats, limits
 from tabmath.data import files
 from tabmath.problems import Problem
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 # With these in each row, a file can be judged and broken down again without its data set.
 PROBLEM_FIELDS = ("answer", "choices", "ques_type", "ans_type", "grade")
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from tabmath.reports import breakdown, page
 from tabmath.reports.results import Row
 
-BySeed = dict[str, Mapping[str, Row]]
-Found = dict[tuple[str, tuple[str, ...]], BySeed]  # By a result's name and the grid's values.
+type BySeed = dict[str, Mapping[str, Row]]
+type Found = dict[tuple[str, tuple[str, ...]], BySeed]  # By a result's name and the grid's values.
 
 _NUMBER = re.compile(r"[+-]?[\d.]+(e[+-]?\d+)?")
 

@@ -1,5 +1,6 @@
 """From tokenized problems to the fixed-shape batches of fine-tuning."""
 
+import itertools
 from collections.abc import Sequence
 
 import jax
@@ -42,7 +43,7 @@ class Batches:
         """An epoch: for each batch, the problems of each of its rows."""
         rows = packing.pack(self._sizes, self._room, random.permutation(len(self._sizes)).tolist())
         size = self._shape[0] * self._shape[1]
-        return [rows[first : first + size] for first in range(0, len(rows), size)]
+        return list(map(list, itertools.batched(rows, size)))
 
     def lay_out(self, rows: list[list[int]]) -> Batch:
         count, (length, label_length, _) = self._shape[0] * self._shape[1], self._room

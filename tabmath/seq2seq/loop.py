@@ -17,7 +17,7 @@ from tabmath.seq2seq import steps
 from tabmath.seq2seq.batches import Batches
 from tabmath.seq2seq.model import Model
 from tabmath.seq2seq.settings import TrainSettings
-from tabmath.training import checkpoints, devices, hosts, metrics, resuming
+from tabmath.training import checkpoints, devices, hosts, metrics, migration, resuming
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300  # One holds three times the model's size.
 _LONGEST_ANSWER = 100
@@ -85,7 +85,7 @@ class _Trainer:
             _log.warning("%d training problems lose rows of their tables, to fit.", self.cut)
         records = [[problem.to_record() for problem in part] for part in (problems, tuning)]
         run = caches.digest(
-            [dataclasses.asdict(settings), records, checkpoints.digest(model.params)]
+            [migration.identity_of(settings), records, checkpoints.digest(model.params)]
         )
         self.progress = _Progress()
         self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)

@@ -1,6 +1,7 @@
 """A T5 or a BART with its tokenizer, ready to answer problems."""
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -98,8 +99,7 @@ class Model:
                 slots = min(round(length / sizes[items, 0].mean()), _MOST_SLOTS, len(items))
                 rows = packing.pack(sizes, (length, slots), items.tolist())
                 count = min(max(_BATCH_TOKENS // length, 1), len(rows))
-                for first in range(0, len(rows), count):
-                    some = rows[first : first + count]
+                for some in map(list, itertools.batched(rows, count)):
                     source = packing.lay_out(sources, some, (count, length))
                     found = generation.generate(self.config, self.params, rules, source, slots)
                     for row, row_found in zip(some, found, strict=False):

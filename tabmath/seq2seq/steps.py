@@ -14,7 +14,7 @@ from tabmath.networks.encoder_decoder import Config, EncoderDecoder
 from tabmath.networks.packing import Rows
 from tabmath.training import devices
 
-Params = dict[str, Any]
+type Params = dict[str, Any]
 _WEIGHT_DECAY = 0.01  # PyTorch's default for AdamW, which the published runs used.
 
 

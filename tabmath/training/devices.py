@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -10,10 +10,8 @@ from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
 AXIS = "rows"
 
-Tree = TypeVar("Tree")
 
-
-def split(tree: Tree) -> Tree:
+def split[Tree](tree: Tree) -> Tree:
     """Inside a step: shares out each array's first axis, if the mesh in use has an `AXIS`.
 
     The size need not divide evenly, so a run has the same batches on any number of devices.
@@ -23,7 +21,7 @@ def split(tree: Tree) -> Tree:
     return jax.lax.with_sharding_constraint(tree, PartitionSpec(AXIS))
 
 
-def on_all(step: Callable[..., Tree], state: Any, batch: Any, key: jax.Array) -> Tree:
+def on_all[Tree](step: Callable[..., Tree], state: Any, batch: Any, key: jax.Array) -> Tree:
     """Takes a step on every device of every host. Each host must pass the same arguments."""
     if jax.device_count() == 1:
         return step(state, batch, key)
@@ -37,6 +35,6 @@ def _with_whole_arrays(step: Callable[..., Any], whole: NamedSharding) -> Callab
     return jax.jit(step, in_shardings=whole, out_shardings=whole, donate_argnums=0)
 
 
-def local(tree: Tree) -> Tree:
+def local[Tree](tree: Tree) -> Tree:
     """One device's copy of what `on_all` gave, for work that this host does alone."""
     return jax.tree.map(lambda array: array.addressable_data(0), tree)

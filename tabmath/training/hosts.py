@@ -30,8 +30,8 @@ def joined() -> bool:
 
 
 def _place() -> tuple[int, int]:
-    """Which host this is, and how many there are."""
-    if not joined():
+    """Which host this is, and how many there are. A TPU pod knows, even if no host has joined."""
+    if "jax" not in sys.modules:
         return 0, 1
     import jax
 
@@ -96,7 +96,7 @@ def share(work: Callable[[Sequence[Any]], Sequence[Any]], items: Sequence[Any]) 
 
 def gather(value: Any) -> list[Any]:
     """Every host's value, by way of JSON."""
-    if not joined():
+    if _place()[1] == 1:
         return [value]
     import numpy as np
     from jax.experimental import multihost_utils

@@ -1,15 +1,31 @@
 """A run's latest checkpoint, with the one before it in case the latest is cut off."""
 
+import contextlib
 import logging
 import time
 from pathlib import Path
 from typing import Any
 
+import jax
+
 from tabmath.training import checkpoints, hosts
 
 LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
+_NOT_REPEATABLE = (
+    "A GPU adds numbers in no fixed order, so a repeated or resumed run may not end with the very "
+    "same weights."
+)
 
 _log = logging.getLogger(__name__)
+
+
+def read_metadata(folder: Path) -> dict[str, Any] | None:
+    """What the checkpoint that a run would resume from holds beside its arrays, if there is one."""
+    for path in (folder / LATEST, folder / PREVIOUS):
+        unreadable = contextlib.suppress(checkpoints.Damaged, FileNotFoundError)
+        with unreadable, checkpoints.opened(path) as (_, metadata):
+            return metadata
+    return None
 
 
 class Keeper:
@@ -22,6 +38,8 @@ class Keeper:
     def __init__(self, folder: Path, run: str, interval: float, timed: bool = True) -> None:
         if len(set(hosts.gather(run))) > 1:
             raise ValueError("The hosts have different settings, problems or models.")
+        if jax.default_backend() == "gpu":
+            _log.warning(_NOT_REPEATABLE)
         self._latest, self._previous = folder / LATEST, folder / PREVIOUS
         self._run, self._interval, self._timed = run, interval, timed
         self._started = self._saved_at = time.monotonic()

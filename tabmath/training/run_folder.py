@@ -7,25 +7,42 @@ from typing import Any, Self
 import filelock
 
 from tabmath import formats
-from tabmath.training import hosts
+from tabmath.training import hosts, migration
 from tabmath.training.writing import write_atomically
 
 FLAGFILE = "flags.cfg"
 _ADVICE = "To start a new run, give another --label."
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """Those of the run that owns the folder, as this release names them. Empty if none does."""
+    # A start that failed, say on a mistyped address, has nothing to protect.
+    if not (path / "run.json").exists() or not _files(path) - {"run.json", FLAGFILE}:
+        return {}
     stored = json.loads((path / "run.json").read_bytes())
     formats.check_version(stored["format"], path)
-    return stored["settings"]
+    return migration.upgraded(stored["settings"])
+
+
+def _files(path: Path) -> set[str]:
+    return {file.name for file in path.glob("[!.]*")}
 
 
 class RunFolder:
-    """Starts a run with these settings, or resumes the one that had the very same."""
+    """Starts a run with these settings, or resumes the one that had the same.
 
-    def __init__(self, path: str | Path, settings: dict[str, Any], flagfile: str) -> None:
+    A setting that the stored run lacks is taken to have had its value in `defaults`.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        settings: dict[str, Any],
+        flagfile: str,
+        defaults: dict[str, Any] | None = None,
+    ) -> None:
         self.path, self.flagfile = hosts.own_folder(path), flagfile
-        self._settings = json.loads(json.dumps(settings))
+        self._settings, self._defaults = json.loads(json.dumps([settings, defaults or {}]))
         self._lock = filelock.FileLock(self.path / ".lock", blocking=False)
 
     def __enter__(self) -> Self:
@@ -51,16 +68,16 @@ class RunFolder:
         return self.write(name, json.dumps(value, indent=2) + "\n")
 
     def _check_owner(self) -> None:
-        files = {path.name for path in self.path.glob("[!.]*")}
-        if files and "run.json" not in files:
+        if _files(self.path) and "run.json" not in _files(self.path):
             raise ValueError(f"{self.path} holds files that are not a run's. {_ADVICE}")
-        if not files - {"run.json", FLAGFILE}:
-            return  # A start that failed, say on a mistyped address, has nothing to protect.
-        stored = _read_settings(self.path)
+        if not (stored := read_settings(self.path)):
+            return
+        was, now = (migration.identity(s, self._defaults) for s in (stored, self._settings))
+        names = (was.keys() | now.keys()) - (migration.FORMER_VALUES.keys() - self._settings.keys())
         differences = [
             f"  {name}: was {stored.get(name)!r}, now {self._settings.get(name)!r}"
-            for name in sorted(stored.keys() | self._settings.keys())
-            if stored.get(name) != self._settings.get(name)
+            for name in sorted(names)
+            if was.get(name) != now.get(name)
         ]
         if differences:
             heading = f"{self.path} holds a run with different settings:"

@@ -63,7 +63,9 @@ def test_a_run_and_its_repeat_from_its_own_flags(flags, server, capsys):
 
 
 def test_the_embedded_model_needs_no_server(flags, tiny_llama):
-    cli.run("train_promptpg", [*flags[2:], f"--engine={tiny_llama}", "--max_tokens=3"])
+    embedded = [*flags[2:], f"--engine={tiny_llama}", "--max_tokens=3"]
+    assert "higher --max_tokens" in error_of("train_promptpg", *embedded, "--label=b")
+    cli.run("train_promptpg", [*embedded, "--max_calls=9", "--strategy="])  # Too short to stop.
     assert results_of("a")["count"] == 10 and results_of("a")["cut_off"] > 0
 
 
@@ -178,7 +180,7 @@ def test_the_authors_results(shared, flags, capsys):
     cli.run("evaluate", options)
     overall = re.findall(r"(\d+\.\d\d) +\S+ to", capsys.readouterr().out)
     assert overall[::2] == [f"{json.loads(file.read_text())['acc']:.2f}" for file in files]
-    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.30"]  # As in docs/scoring.md.
+    assert overall[1::2] == ["57.30", "57.90", "57.40", "62.20"]  # As in docs/scoring.md.
     assert "not in this split" in error_of("evaluate", *options, "--test_split=dev1k")
 
 

@@ -79,7 +79,7 @@ def test_white_space_stop_refused_in_a_message(server):
 )
 def test_reasoning_and_cut_off_replies(server, response, reply):
     server.script = [response]
-    (found,) = ask(server)
+    (found,) = ask(server, max_tokens=512)
     assert (found.text, found.cut_off, found.error) == (*reply, None)
 
 
@@ -136,6 +136,7 @@ def test_long_prompt_is_not_retried(server, failure):
         (fail(401), "key"),
         (fail(402), "credit"),
         (fail(200, code=402), "credit"),
+        (fail(400, "Your credit balance is too low to access the API."), "credit has run out"),
         (fail(403), "may not"),
         (fail(404, "No model m."), "No model m"),
         (fail(429, code="insufficient_quota"), "quota"),
@@ -327,3 +328,65 @@ def test_ten_thousand_calls_with_a_third_failing(server):
         assert client.usage.calls == sum(counted) == 10_000 == client.usage.reply_tokens / 3
     assert sorted(answered) == sorted(prompts) and 14_500 < len(server.requests) < 15_500
     assert ask(server, prompts) == replies and len(answered) == 10_000
+
+
+@pytest.mark.parametrize("reason", ["abort", "error", "content_filter"])
+def test_a_reply_that_the_server_ended_is_a_failed_call(server, reason):
+    server.respond = lambda request: say("The answer is", reason)
+    assert reason in ask(server)[0].error
+    server.respond = lambda request: say("fine")
+    assert ask(server)[0].text == "fine"
+
+
+def test_a_flagged_prompt_fails_alone(server):
+    server.script = [fail(403, "Your input was flagged.", metadata={"reasons": ["violence"]})]
+    flagged, other = ask(server, ["a", "b"], options={"concurrency": 1})
+    assert "flagged" in flagged.error and other.text == "echo b"
+
+
+OUT_OF_TOKENS = [
+    say(None, "length"),
+    say("<think>Well", "length"),
+    say("So", "length", reasoning_content="Well"),
+    fail(400, "Could not finish the message because max_tokens or model output limit was reached."),
+]
+
+
+@pytest.mark.parametrize("out_of_tokens", OUT_OF_TOKENS)
+def test_a_model_that_reasons_gets_room_by_default(server, out_of_tokens):
+    server.respond = lambda r: say("5") if r.body["max_tokens"] > 3000 else out_of_tokens
+    for _ in range(2):
+        replies = ask(server, list("abcd"), options={"concurrency": 1})
+        assert [reply.text for reply in replies] == ["5"] * 4 and len(server.requests) == 5
+    (limited,) = ask(server, max_tokens=100)
+    assert limited.cut_off and not limited.error and len(server.requests) == 6
+
+
+@pytest.mark.parametrize(
+    "refusal", ["maximum context length is 5000", "max_tokens is too large: at most 5000"]
+)
+def test_room_to_reason_stays_within_the_models_limit(server, refusal):
+    def respond(request):
+        limit = request.body["max_tokens"]
+        return (
+            fail(400, refusal) if limit > 5000 else say("5") if limit > 512 else say("", "length")
+        )
+
+    server.respond = respond
+    assert ask(server)[0].text == "5" and server.requests[-1].body["max_tokens"] == 4096
+
+
+def test_the_time_out_is_for_the_whole_call(server, monkeypatch):
+    monkeypatch.setattr(server_module, "_ATTEMPTS_AT_FIRST", 1)
+    server.script = [say("late")._replace(drips=100)]
+    assert "--timeout" in ask(server, options={"timeout": 0.3})[0].error
+
+
+@pytest.mark.parametrize(
+    ("words", "counted", "truncated"), [(900, 1200, 0), (900, 300, 1), (2100, 2048, 1)]
+)
+def test_a_truncated_prompt_is_noticed(server, caplog, words, counted, truncated):
+    server.script = [Response(say("5").body | {"usage": {"prompt_tokens": counted}})]
+    with client_of(server) as client:
+        client.complete(["word " * words])
+        assert client.usage.truncated == truncated == caplog.text.count("truncated")

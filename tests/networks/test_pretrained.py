@@ -1,13 +1,18 @@
+import functools
 import json
 import shutil
 import sys
 from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import pytest
 import safetensors.numpy
+from fake_hub import FakeHub
 
 from tabmath import caches, llm, promptpg, seq2seq
+from tabmath.networks import llama_weights
+from tabmath.networks.pretrained import Pretrained
 from tabmath.networks.text_encoder import TextEncoder
 
 
@@ -66,3 +71,94 @@ def test_damaged_weights_are_named(tiny_bert, tmp_path):
     weights.write_bytes(weights.read_bytes()[:-9])
     with pytest.raises(ValueError, match="damaged"):
         TextEncoder(str(weights.parent))(["a"])
+
+
+def changed(original, tmp_path, **files):
+    """A copy of a model, with these settings added to its JSON files."""
+    folder = shutil.copytree(original, tmp_path / "model")
+    for name, settings in files.items():
+        path = folder / f"{name}.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(
+            json.dumps(json.loads(path.read_text()) | settings if path.exists() else settings)
+        )
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ({"quantization_config": {"bits": 4}}, "quantization_config"),
+        ({"rope_parameters": {"rope_type": "default", "partial_rotary_factor": 0.5}}, "partial_"),
+        ({"rope_parameters": {"type": "linear", "factor": 2}}, "'linear', factor = 2"),
+        ({"rope_scaling": {"rope_type": "llama3"}}, "llama3"),
+        ({"partial_rotary_factor": 0.5}, "partial_rotary_factor"),
+    ],
+)
+def test_settings_that_we_would_ignore_are_refused(tiny_llama, tmp_path, setting, named):
+    with pytest.raises(ValueError, match=named):
+        llm.Client(llm.ModelSettings(changed(tiny_llama, tmp_path, config=setting)))
+
+
+def test_a_rotary_base_beside_the_nested_settings_is_honoured(tiny_llama, tmp_path):
+    settings = {"rope_theta": 500.0, "rope_parameters": {"rope_type": "default"}}
+    model = Pretrained(changed(tiny_llama, tmp_path, config=settings), "llama")
+    assert llama_weights.read_config(model).rope_theta == 500
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "named"),
+    [
+        ("1_Pooling/config", {"pooling_mode_max_tokens": True}, "max pooling"),
+        ("1_Pooling/config", {"pooling_mode": "lasttoken"}, "lasttoken pooling"),
+        ("1_Pooling/config", {"pooling_mode": ["cls", "mean"]}, "cls and mean"),
+        ("modules", [{"type": "sentence_transformers.models.Dense", "path": "2_Dense"}], "Dense"),
+        ("adapter_config", {"r": 8}, "adapter"),
+    ],
+)
+def test_other_poolings_are_refused(tiny_bert, tmp_path, file, settings, named):
+    with pytest.raises(ValueError, match=named):
+        TextEncoder(changed(tiny_bert, tmp_path, **{file: settings}))
+
+
+def test_only_the_models_own_weights_are_read(tiny_bert, tmp_path):
+    folder, expected = Path(changed(tiny_bert, tmp_path)), TextEncoder(tiny_bert)
+    weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    safetensors.numpy.save_file(
+        {n: 2 * w for n, w in weights.items()}, folder / "model_old.safetensors"
+    )
+    assert TextEncoder(str(folder)).model.revision == expected.model.revision
+    np.testing.assert_array_equal(TextEncoder(str(folder))(["a b"]), expected(["a b"]))
+
+    (folder / "model.safetensors").unlink()
+    shards = {name: f"part{place % 2}.safetensors" for place, name in enumerate(weights)}
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    for shard in set(shards.values()):
+        safetensors.numpy.save_file(
+            {n: w for n, w in weights.items() if shards[n] == shard}, folder / shard
+        )
+    np.testing.assert_array_equal(TextEncoder(str(folder))(["a b"]), expected(["a b"]))
+    (folder / "part1.safetensors").unlink()
+    with pytest.raises(ValueError, match="lacks part1.safetensors.*interrupted"):
+        TextEncoder(str(folder))(["a b"])
+
+
+def test_a_pinned_model_that_has_changed_is_refused(tiny_bert, tmp_path):
+    revision = Pretrained(tiny_bert, "bert").revision
+    assert Pretrained(tiny_bert, "bert", revision=revision).revision == revision
+    with pytest.raises(ValueError, match="no longer the one"):
+        Pretrained(
+            changed(tiny_bert, tmp_path, config={"layer_norm_eps": 1}), "bert", revision=revision
+        )
+
+
+@pytest.mark.parametrize(("fault", "named"), [("gated", "is gated"), ("cut", "was interrupted")])
+def test_a_failed_download_says_why(tmp_path, monkeypatch, fault, named):
+    with FakeHub(fault) as hub:
+        fetch = functools.partial(
+            huggingface_hub.snapshot_download, endpoint=hub.url, cache_dir=tmp_path, token=False
+        )
+        monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
+        monkeypatch.setattr("time.sleep", lambda seconds: None)
+        with pytest.raises(ValueError, match=named):
+            Pretrained("made/up", "bert")

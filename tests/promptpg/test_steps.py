@@ -42,9 +42,11 @@ def numerical_gradient(function, params):
     return np.array([(at(flat + d) - at(flat - d)) / 2e-6 for d in 1e-6 * np.eye(len(flat))])
 
 
-def step_gradient(state, picks, rewards, exact):
+def step_gradient(state, picks, rewards, exact, mask=None):
     """The gradient that `train_step` used, read from Adam's first moment."""
-    batch = promptpg.Batch(PROBLEM.repeat(len(picks), 0), POOL, jnp.array(picks), rewards)
+    batch = promptpg.Batch(
+        PROBLEM.repeat(len(picks), 0), POOL, jnp.array(picks), rewards, mask=mask
+    )
     moments = promptpg.train_step(state, batch, exact=exact)[0].moments
     return ravel_pytree(moments.mu)[0] / 0.1
 
@@ -94,17 +96,32 @@ def test_finds_each_kinds_planted_example_inside_the_callers_scan(exact):
     assert metrics["reward"][0] < 0 and metrics["reward"][-10:].mean() > 0.95
 
 
-def test_a_failed_call_adds_no_gradient(state):
-    with_failure = step_gradient(state, PAIRS[:3], np.array([1.0, 0, -1]), exact=True)
+@pytest.mark.parametrize(("reward", "mask"), [(5, [1, 0, 1]), (np.nan, None), (-np.inf, None)])
+def test_a_failed_call_adds_no_gradient(state, reward, mask):
+    mask = mask and np.array(mask, bool)
+    with_failure = step_gradient(state, PAIRS[:3], np.array([1.0, reward, -1]), True, mask)
     without = step_gradient(state, PAIRS[:3:2], np.array([1.0, -1]), exact=True)
     np.testing.assert_allclose(with_failure, without, atol=1e-6)
-    moving, _ = promptpg.train_step(
-        state, steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.ones(1))
-    )
-    idle, _ = promptpg.train_step(
-        moving, steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.zeros(1))
-    )
+    batch = steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.ones(1))
+    moving, _ = promptpg.train_step(state, batch)
+    failed = batch._replace(rewards=np.full(1, reward), mask=None if mask is None else mask[1:2])
+    idle, measured = promptpg.train_step(moving, failed)
     chex.assert_trees_all_equal(idle, moving)
+    chex.assert_tree_all_finite(measured)
+
+
+def test_a_reward_of_zero_is_a_reward(state):
+    batch = steps.Batch(PROBLEM.repeat(4, 0), POOL, np.array(PAIRS[:4]), np.array([1.0, 0, 0, 0]))
+    assert promptpg.train_step(state, batch)[1]["reward"] == 0.25
+
+
+@pytest.mark.parametrize("part", ["problems", "candidates", "rewards", "start"])
+def test_no_nan_reaches_the_weights(part):
+    batch = replay_of(PAIRS[:3], [1.0, 0, -1], [0, 0, 0], np.zeros((1, 4)))
+    holder = batch.replay if part == "start" else batch
+    spoiled = holder._replace(**{part: jnp.asarray(getattr(holder, part)).at[0].set(np.nan)})
+    batch = batch._replace(replay=spoiled) if part == "start" else spoiled
+    chex.assert_tree_all_finite(promptpg.train_step(promptpg.init_correction(1, 4, 3), batch)[0])
 
 
 @pytest.mark.parametrize("exact", [True, False])

@@ -14,7 +14,7 @@ from tabmath.lbf.synthetic.sheets import Sheet, Value
 from tabmath.lbf.synthetic.variables import Unsuited
 from tabmath.lbf.tabular import language
 
-Item = str | Column | Value | Fraction
+type Item = str | Column | Value | Fraction
 
 _RULE = re.compile(r"(?:(\d+)(?: |$))?(.*?) *(?:=> (.*))?")
 _CHOICE = re.compile(r"\[([^][]*)\]")

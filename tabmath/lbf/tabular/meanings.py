@@ -30,12 +30,15 @@ def _plain(text: str) -> str:
 class Meanings:
     """Each text is encoded once. Batches hold ids until they are used, which saves memory."""
 
-    def __init__(self, model_config: str | None) -> None:
+    def __init__(self, model_config: str | None, revision: str | None = None) -> None:
         self._encoder: TextEncoder | None = None
         if model_config:  # Imported here, since the hub's client is slow to import.
             from tabmath.networks import text_encoder
 
-            self._encoder = text_encoder.TextEncoder(model_config, texts_per_row=64, newest=False)
+            self._encoder = text_encoder.TextEncoder(
+                model_config, texts_per_row=64, newest=False, revision=revision
+            )
+        self.revision = self._encoder.model.revision if self._encoder else None
         self.size = self._encoder.config.width if self._encoder else 1
         self._ids = {"": 0}
         self._vectors = np.zeros((1, self.size), np.float32)

@@ -13,9 +13,9 @@ from tabmath.lbf.tabular.cells import Cell
 from tabmath.lbf.tabular.grid import ROWS, Grid, Line
 from tabmath.lbf.tabular.values import Quantity
 
-Test = Callable[[Fraction, Fraction], bool]
-Summary = Callable[[Line, "Selection"], Quantity | None]
-Arithmetic = Callable[[Quantity, Quantity], Quantity | None]
+type Test = Callable[[Fraction, Fraction], bool]
+type Summary = Callable[[Line, "Selection"], Quantity | None]
+type Arithmetic = Callable[[Quantity, Quantity], Quantity | None]
 
 
 class Selection(NamedTuple):

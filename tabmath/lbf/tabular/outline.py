@@ -8,7 +8,7 @@ from tabmath.lbf.tabular import cells, values
 from tabmath.lbf.tabular.cells import Cell
 from tabmath.lbf.tabular.values import Quantity
 
-Rows = list[list[Cell]]
+type Rows = list[list[Cell]]
 
 _TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum)\W*", re.IGNORECASE)
 _PERHAPS_TOTAL = re.compile(r"total|\b(sum|all|overall|average|avg|mean)\b", re.IGNORECASE)

@@ -4,8 +4,10 @@ It tries each of `terms`' subtrees, and then operators on those. A tree is cheap
 uses what the question mentions, and uses nothing else.
 """
 
+import functools
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -164,7 +166,7 @@ class _Search:
             Term(
                 (),
                 None,
-                np.bitwise_or.reduce([terms[i].covers for i in each]),
+                functools.reduce(operator.or_, [terms[i].covers for i in each]),
                 sum(terms[i].cost + OPERATOR_COST for i in each),
             )
             for each in choices

@@ -57,7 +57,7 @@ WRITING = (Shape(16, 16, 8), Shape(32, 32, 4), Shape(64, 64, 4), Shape(128, 128,
 _WORTH_A_LARGER_STEP = 0.25
 _WORTH_SPARE_ROOM = 0.03
 
-Batch = dict[Generation, list[int]]  # The tokens to feed, which follow those that are cached.
+type Batch = dict[Generation, list[int]]  # The tokens to feed, which follow those that are cached.
 
 
 def next_batch(generations: list[Generation]) -> tuple[Batch, Shape]:

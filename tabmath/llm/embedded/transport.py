@@ -3,7 +3,7 @@
 import asyncio
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import httpx
 
@@ -49,6 +49,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         )
         return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
 
+    @override
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body = json.loads(await request.aread())
         prompt, max_tokens, stop = self._tokenize(body), body["max_tokens"], body.get("stop", [])
@@ -97,6 +98,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
             200, json={"choices": choices, "usage": {"prompt_tokens": len(tokens)}}
         )
 
+    @override
     async def aclose(self) -> None:
         self._engine = None  # Gives back gigabytes, though a notebook may hold on to the client.
 

@@ -1,0 +1,68 @@
+"""What prompting will cost, worked out before any call: a bound, and a likely figure."""
+
+import re
+import statistics
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tabmath.llm import ModelSettings
+from tabmath.problems import Problem
+from tabmath.promptpg import prompts
+
+_CHAT_TEMPLATE_TOKENS, _LIKELY_CHAT_TEMPLATE_TOKENS = 100, 20
+_UNPROMPTED_REPLY_TOKENS = 150  # With no example to follow, a chat model explains itself.
+_TOKEN = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|\n|\S")  # About what tokenizers make of a text.
+
+
+class Prompting(NamedTuple):
+    pool: Sequence[Problem]
+    shot_number: int
+    prompt_format: str
+    template: prompts.Template
+    two_calls: bool = False  # The second repeats the first, with its reply.
+
+
+class Cost(NamedTuple):
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int
+
+    def __str__(self) -> str:
+        return "{:,} calls, {:,} prompt tokens and {:,} reply tokens".format(*self)
+
+
+def bound(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Cost:
+    """For one attempt at each of `asked`. No tokenizer makes more tokens than a text has bytes."""
+
+    def size(examples: Sequence[Problem], problem: Problem) -> int:
+        return len(way.template(examples, problem).encode())
+
+    pool = way.pool if way.shot_number else []
+    longest = sorted(pool, key=lambda example: -size([example], asked[0]))[: way.shot_number]
+    tokens = sum(size(longest, problem) + _CHAT_TEMPLATE_TOKENS for problem in asked)
+    return _total(way, len(asked), tokens, model.token_limit, model.token_limit)
+
+
+def likely(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Cost:
+    """The same, with examples of the pool's mean size, and replies as long as theirs."""
+    shown, reply = 0.0, float(_UNPROMPTED_REPLY_TOKENS)
+    if way.shot_number:
+        blocks = (prompts.example_block(each, way.prompt_format, False) for each in way.pool)
+        shown = way.shot_number * statistics.fmean(map(count_tokens, blocks))
+        replies = (prompts.gold_reply(each, way.prompt_format, False) for each in way.pool)
+        reply = statistics.fmean(map(count_tokens, replies))
+    shown += _LIKELY_CHAT_TEMPLATE_TOKENS if model.is_chat else 0
+    tokens = sum(count_tokens(way.template([], problem)) + shown for problem in asked)
+    return _total(way, len(asked), tokens, min(reply, model.token_limit), 10)
+
+
+def count_tokens(text: str) -> int:
+    return len(_TOKEN.findall(text))
+
+
+def _total(way: Prompting, count: int, prompt_tokens: float, reply: float, second: int) -> Cost:
+    """`reply` and `second` are the tokens of each first and second reply."""
+    if not way.two_calls:
+        return Cost(count, round(prompt_tokens), round(count * reply))
+    repeated = 2 * prompt_tokens + count * (reply + _CHAT_TEMPLATE_TOKENS)
+    return Cost(2 * count, round(repeated), round(count * (reply + second)))

@@ -1,0 +1,47 @@
+"""How a run that an earlier release stored is recognised, and resumed as it began.
+
+A run is owned by its settings, which are compared and digested. So that a new setting disowns no
+run, it counts only where it is not at its default. If that default behaves differently from what
+came before, give the earlier behaviour in `FORMER_VALUES`.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+# What runs did before a setting existed. A resumed run keeps it, unless the user says otherwise.
+FORMER_VALUES: dict[str, Any] = {"escape_line_breaks": True}
+
+# These always count, since format 1's digests hold them. Never add to them.
+_FORMAT_1_NAMES = """
+    accumulation_steps api base_url batch_size beam_size buffer_size cand_number ckpt constants
+    data_file dataset doubt dropout embedding_size engine epochs exact_log_prob features fix_steps
+    frequency_penalty hidden_size likelihood lr max_calls max_input_tokens max_tokens method
+    min_count model_config optimizer precision presence_penalty prompt_format ranking results
+    reward schedule seed shot_number shot_pids simplicity strategy synthetic_number tables
+    temperature test_file test_number test_split top_p train_number train_split valid_number visits
+    weight_decay word_dropout zero_shot_cot
+"""
+_IN_FORMAT_1 = frozenset(_FORMAT_1_NAMES.split())
+# Format 1 wrote these where None is written now.
+_WRITTEN_FOR_NONE = {"max_tokens": 512}
+
+
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored run's settings or a file's metadata, with what it lacks at its former value."""
+    return FORMER_VALUES | dict(stored)
+
+
+def identity(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that tell one run from another, the same in every release."""
+    return {
+        name: _WRITTEN_FOR_NONE.get(name) if value is None else value
+        for name, value in settings.items()
+        if name in _IN_FORMAT_1 or name not in defaults or value != defaults[name]
+    }
+
+
+def identity_of(settings: Any) -> dict[str, Any]:
+    """The same, for a dataclass of settings."""
+    defaults = {field.name: field.default for field in dataclasses.fields(settings)}
+    return identity(dataclasses.asdict(settings), defaults)
