@@ -32,6 +32,8 @@ FLAGS = {
         *("--batch_size=14", "--lr=0.00005", "--epochs=3"),
     ],
 }
+UNNAMED = ["--data_file=solved.jsonl", "--concurrency=1"]  # With no label.
+PAPER = ["--method=paper", "--max_calls=30", "--label=paper"]
 
 
 def write_inputs(folder):
