@@ -1,4 +1,4 @@
-"""Results that are dear to compute, kept on disk under a digest of all that affects them."""
+"""Results that are costly to compute, kept on disk under a digest of all that affects them."""
 
 import hashlib
 import json

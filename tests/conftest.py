@@ -6,6 +6,7 @@ from pathlib import Path
 
 import hypothesis
 import jax
+import published_forms
 import pytest
 import tiny_models
 from fake_server import FakeServer
@@ -76,9 +77,7 @@ def served(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def tiny_seq2seq(torch, sample, tmp_path_factory):
+def tiny_seq2seq(sample, tmp_path_factory):
     """Folders, by the model whose form they have."""
-    import published_forms
-
     writers = {"unifiedqa": published_forms.write_unifiedqa, "tapex": published_forms.write_tapex}
     return {name: write(tmp_path_factory.mktemp(name), sample) for name, write in writers.items()}

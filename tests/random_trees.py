@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 
 from tabmath import equations
-from tabmath.lbf.expressions import FIRST_OPERAND, PAD
+from tabmath.domains.arithmetic.operators import FIRST_OPERAND
+from tabmath.domains.programs import PAD
 
 
 def fractions(text):

@@ -7,7 +7,7 @@ import sys
 import zlib
 from pathlib import Path
 
-import safetensors.numpy
+import published_forms
 import tiny_models
 import word_problems
 from fake_server import say
@@ -37,9 +37,7 @@ PAPER = ["--method=paper", "--max_calls=30", "--label=paper"]
 
 
 def write_inputs(folder):
-    """All that FLAGS name. It needs PyTorch."""
-    import published_forms
-
+    """All that FLAGS name."""
     for name, problems in (("tables", _TABLES[:60]), ("plain", word_problems.generate(60))):
         lines = (json.dumps(problem.to_record()) + "\n" for problem in problems)
         (folder / f"{name}.jsonl").write_text("".join(lines))
@@ -47,10 +45,9 @@ def write_inputs(folder):
     bert.mkdir()
     tiny_models.write_bert(bert)
     t5.mkdir()
-    model = Pretrained(published_forms.write_unifiedqa(t5, _TABLES), "t5", cache_dir=t5 / "cache")
-    safetensors.numpy.save_file(model.weights(), t5 / "model.safetensors")
+    model = Pretrained(published_forms.write_unifiedqa(t5, _TABLES), "t5")
     model.plain_tokenizer().save(str(t5 / "tokenizer.json"))  # Spares each run an import.
-    for path in [*t5.glob("spiece.*"), t5 / "pytorch_model.bin", *t5.glob("cache/*/*")]:
+    for path in t5.glob("spiece.*"):
         path.unlink()
 
 

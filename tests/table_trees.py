@@ -1,8 +1,7 @@
 """Trees over tables, written with the names of their operators and leaves."""
 
 from tabmath import Problem
-from tabmath.lbf.tabular import language
-from tabmath.lbf.tabular.examples import CONSTANT_TOKENS, TableExample
+from tabmath.domains.tables.examples import TableExample
 
 SHOP = """Item | Type | Price | Sold
 Pen | Office | $1.20 | 30
@@ -18,7 +17,7 @@ def read(question, table=SHOP, answer=None, labels=(), **fields):
 def tree(example, *names):
     """A name that a number and a cell share is the cell's."""
     own = {link.leaf.name: t for t, link in enumerate(example.reading.links, example.first_link)}
-    return tuple((language.TOKENS | CONSTANT_TOKENS | own)[name] for name in names)
+    return tuple((example.language.tokens | own)[name] for name in names)
 
 
 def shown(question, table, *names):

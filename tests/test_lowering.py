@@ -10,7 +10,7 @@ import word_problems
 from jax.sharding import AbstractMesh, AxisType, NamedSharding, PartitionSpec
 
 from tabmath import lbf, promptpg, seq2seq
-from tabmath.lbf import synthetic
+from tabmath.domains.tables import synthetic
 from tabmath.networks import bert_weights
 from tabmath.networks.bert import Bert
 from tabmath.networks.pretrained import Pretrained
@@ -72,12 +72,12 @@ def test_the_tree_solver(method):
     """test_steps has the paper's method, and the others are made of these steps' parts."""
     if method == "tables":
         settings = lbf.TrainSettings(tables=True, **word_problems.SMALL)
-        examples = list(synthetic.generate(8, settings.constants))
+        examples = list(synthetic.generate(8))
     else:
         settings = lbf.TrainSettings(method, **word_problems.SMALL)
         examples = [lbf.Example.read(p, settings.constants) for p in word_problems.generate(8)]
     vocabulary = lbf.Vocabulary.count(examples, 1)
-    batch = lbf.batches.with_meanings(lbf.batches.group(examples, vocabulary)[0], vocabulary)
+    batch = next(lbf.batches.split(lbf.batches.group(examples, vocabulary)[0], 8))
     sizes = {"words": len(vocabulary.words), "problems": 8, "steps": 1}
     state = jax.eval_shape(functools.partial(lbf.init, settings=settings, **sizes), KEY)
     assert_lowers_for_eight(lbf.train_step, state, batch, KEY)

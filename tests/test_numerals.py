@@ -6,6 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tabmath import numerals
+from tabmath.answers import gold
+from tabmath.numerals import questions
+from tabmath.tables import cells
 
 decimals = st.decimals(-(10**9), 10**9, places=4)
 
@@ -39,3 +42,16 @@ def test_rounds_as_decimal_does(number):
 @pytest.mark.parametrize("text", ["2:10", "1/0", "3 apples", "1,2", "x1", "", "1.2.3", "9" * 5000])
 def test_not_numbers(text):
     assert numerals.parse_number(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *(("1,250.5", "1250.5"), ("18 500", "18500"), ("12,50,000", "1250000"), ("−3", "-3")),
+        *(("45k", "45000"), ("$1.2m", "1200000"), ("3bn", "3e9"), ("1.5 million", "1500000")),
+        *(("2 3/4", "2.75"), ("2¾", "2.75"), ("12 km", "12"), ("3m", "3")),
+    ],
+)
+def test_the_scorer_the_solvers_and_tables_read_a_number_alike(text, value):
+    read = gold.amount(text).number.value, questions.parse_with_unit(text), cells.parse(text).value
+    assert read == (Fraction(value),) * 3

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tabmath import Problem, answers, equations
 from tabmath.data import csv_files, own
-from tabmath.lbf.tabular import cells, grid
+from tabmath.tables import cells, grid
 
 words = st.from_regex(r"[A-Z][a-zé]{1,6}( [a-z]{1,6})?", fullmatch=True)
 amounts = st.decimals(-(10**7), 10**7, places=2)

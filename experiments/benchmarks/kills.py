@@ -13,7 +13,7 @@ import small_runs
 from absl import app, flags
 from fake_server import FakeServer
 
-from tabmath.training import checkpoints, resuming
+from tabmath.training import checkpointer, checkpoints
 
 KILLS = flags.DEFINE_integer("kills", 20, "For each trainer.")
 COMMANDS = flags.DEFINE_list("commands", list(small_runs.FLAGS), "The trainers.")
@@ -41,7 +41,7 @@ def trial(command, folder, url, draw):
     wait_for_progress(whole, "whole")
     began = time.time()
     small_runs.finish(whole)
-    training = (stored("whole") / resuming.LATEST).stat().st_mtime - began
+    training = (stored("whole") / checkpointer.LATEST).stat().st_mtime - began
 
     steps, starting = [], None
     for kill in range(KILLS.value):
@@ -56,7 +56,9 @@ def trial(command, folder, url, draw):
             raise SystemExit(f"{command} ended before kill {kill + 1}; give it more epochs.")
         steps.append(len((stored("killed") / "metrics.jsonl").read_bytes().splitlines()))
     small_runs.finish(start("killed"))
-    ends = (checkpoints.load(stored(label) / resuming.LATEST)[0] for label in ("whole", "killed"))
+    ends = (
+        checkpoints.load(stored(label) / checkpointer.LATEST)[0] for label in ("whole", "killed")
+    )
     same = len(set(map(checkpoints.digest, ends))) == 1
     print(
         f"{command}: killed at lines {steps} of its metrics; the same weights: {same}", flush=True

@@ -6,8 +6,8 @@ import time
 from absl import app, flags
 
 from tabmath import data, lbf
-from tabmath.lbf import search
-from tabmath.lbf.readers import Reader
+from tabmath.domains.arithmetic import search
+from tabmath.lbf import usable
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
 SETTINGS = lbf.TrainSettings()
@@ -15,7 +15,7 @@ SETTINGS = lbf.TrainSettings()
 
 def examples_of(part):
     problems = data.load("math23k", f"fold1_{part}", DATA_ROOT.value)
-    read = (Reader(SETTINGS.constants).usable(problem) for problem in problems)
+    read = (usable.read(SETTINGS.make_domain(), problem) for problem in problems)
     return [each for each in read if isinstance(each, lbf.Example)]
 
 

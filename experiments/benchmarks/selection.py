@@ -14,7 +14,8 @@ PEER = flags.DEFINE_string(
 )
 PROGRAM = """
 import sys, time
-from tabmath import data, promptpg
+from tabmath import data
+from tabmath import promptpg
 selector, problems = promptpg.Selector.load(sys.argv[1]), data.load("tabmwp", "test1k", sys.argv[2])
 start = time.perf_counter()
 selector.select_many(problems)

@@ -13,7 +13,9 @@ import numpy as np
 from absl import app, flags
 
 from tabmath import data, lbf
-from tabmath.lbf import batches, decoding, expressions, scoring
+from tabmath.domains import token_arrays
+from tabmath.domains.arithmetic.operators import FIRST_OPERAND
+from tabmath.lbf import accuracy, batches, decoding
 from tabmath.training import process
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
@@ -90,9 +92,9 @@ def short_tree_solver(examples, vocabulary, steps=72):
 def search(solver, problems):
     """From raw text to exact answers."""
     for whole in batches.group([*map(solver.read, problems)], solver.vocabulary):  # Compiles.
-        scoring.attempt(solver, [problems[index] for index in whole.problems[:2]])
+        accuracy.attempt(solver, [problems[index] for index in whole.problems[:2]])
     start = time.perf_counter()
-    attempts = scoring.attempt(solver, problems)
+    attempts = accuracy.attempt(solver, problems)
     rate = len(problems) / (time.perf_counter() - start)
     return rate, np.mean([len(solution.tree) for each in attempts for solution in each.beam])
 
@@ -101,11 +103,11 @@ def run_peer(train_problems, groups, test_problems):
     fixes = []
     for arrays in groups:
         for tree, log_probs, operands, answer in zip(*arrays, strict=True):
-            size, count = expressions.sizes(tree), np.isfinite(operands).sum()
+            size, count = token_arrays.sizes(tree), np.isfinite(operands).sum()
             fixes.append(
                 {
                     "tree": tree[:size].tolist(),
-                    "log_probs": log_probs[:size, : expressions.FIRST_OPERAND + count].tolist(),
+                    "log_probs": log_probs[:size, : FIRST_OPERAND + count].tolist(),
                     "operands": [float(str(value)) for value in operands[:count]],
                     "answer": float(str(answer)),
                 }

@@ -43,7 +43,7 @@ def judge(
     claims = [] if cut_off else replies.claims(text)
     if choices:
         choice = options.read(statements, claims, choices)
-        return Verdict(choice, choice is not None and _is_same_option(choice, answer))
+        return Verdict(choice, choice is not None and is_same_option(choice, answer))
     if wanted_amount := gold.amount(answer):
         return _judge_amount(amounts.read(statements, claims), wanted_amount)
     # An answer such as "Note: fragile" is not a name and a label.
@@ -73,7 +73,7 @@ def _judge_amount(amount: gold.Amount | None, wanted: gold.Amount) -> Verdict:
     return Verdict(_shown(amount.number.value), bool(number and number.agrees_with(wanted.number)))
 
 
-def _is_same_option(choice: str, answer: str) -> bool:
+def is_same_option(choice: str, answer: str) -> bool:
     first, second = numerals.parse_number(choice), numerals.parse_number(answer)
     if first and second:
         return first.value == second.value

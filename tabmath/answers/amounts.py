@@ -13,7 +13,7 @@ _MOST_CLAIMS = 50  # A reply that loops can hold thousands.
 _HEDGE = r"(?:(?:about|approximately|exactly|only|just|equal to|a total of) )?"
 # Between the first term of a sum and its result: " bags × $4 per bag = ".
 _ARITHMETIC = re.compile(r"(?:[-+*/×÷x()\d.,$ ]|(?<=[\d)])(?: [a-z]+){1,3} (?=[-+*/×÷=]))*= ?")
-_OPERATOR_AFTER = re.compile(r"\)? ?[-+*×÷x] ?\(?\$?\d")
+_OPERATOR_AFTER = re.compile(r"\(\d|\)? ?[-+*×÷x] ?\(?\$?\d")
 _ALTERNATIVE_AFTER = re.compile(r",? or (?!approximately|about|roughly)(?:[a-z]+ )?-?\$?\d")
 _LIST_AFTER = re.compile(r"(?:(?:,? and|,| to) -?\$?\d[\d.]*)+\Z")
 _BOUND = re.compile(r"(?:[<>≤≥≠]=?|\\[lgn]eq?) ?\Z")

@@ -42,6 +42,20 @@ _TO_LATEX = [
 _LONGEST, _MOST_BRACKETS = 120, 12
 _TOO_LARGE = re.compile(r"\^\{[^}]*[\^!]|\^\(|\^[^{]\^|\}\^\{[^}]*\}\^|\d{4}!|binom.*(\d{5}|[\^!])")
 _DIGITS = 40
+# These need no parser.
+_SIMPLE_FORMS = [
+    (r"(?<=\d) ?[×x*·] ?10\^(?:[{(]([-+]?\d\d?)[})]|([-+]?\d\d?)(?!\.?\d))", r"e\1\2"),
+    (r"(?<=\\boxed\{)(\d+!)(?=\})", r"{\1}"),  # Outside braces, it would end a sentence.
+    (r" ?\^ ?(?:\{\\circ\}|\\circ)", "°"),
+    (r"(?<=\d)\^\{?(st|nd|rd|th)\}?", r"\1"),
+]
+
+
+def simplified(text: str) -> str:
+    """With 3.2 × 10^{4} as 3.2e4, and degrees and ordinals without their superscripts."""
+    for pattern, replacement in _SIMPLE_FORMS if "^" in text or "!" in text else ():
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def with_values(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from tabmath import numerals
-from tabmath.answers import formulas, spelling, units
+from tabmath.answers import formulas, units
 from tabmath.numerals import Number
 
 # Up to four words, as in "12 km" or "60 miles per hour".
@@ -26,7 +26,7 @@ def plain_text(answer: str) -> str:
     """Without LaTeX's wrapping."""
     text = numerals.plain_text(answer).strip()
     text = re.sub(r"\A\\boxed\{(.*)\}\Z|\A\$([^$]*)\$\Z", r"\1\2", text)
-    return spelling.with_plain_numbers(text).strip()
+    return formulas.simplified(text).strip()
 
 
 @functools.lru_cache(4096)
@@ -36,9 +36,7 @@ def amount(answer: str) -> Amount | None:
     >>> amount("12 km").unit, amount("((1)/(4))").number.value, amount("4 pm")
     (Unit(measure='km', per=None), Fraction(1, 4), None)
     """
-    text = re.sub(r"\A(-?)(\d*)\((\d+/\d+)\)\Z", r"\1\2 \3", plain_text(answer))  # 2(3/4)
-    text = formulas.with_values(re.sub(r"\A(-?) +", r"\1", text))
-    text = text.removeprefix("+").removesuffix(".").removesuffix("$")
+    text = formulas.with_values(numerals.plain_amount(plain_text(answer)))
     numbers = numerals.find_numbers(text)
     if not numbers or text[: numbers[0].start] not in ("", "₹"):
         return None

@@ -3,7 +3,7 @@
 import re
 
 from tabmath import numerals
-from tabmath.answers import records, spelling
+from tabmath.answers import formulas, records
 
 _REASONING = "(?:think|thinking|thought|reasoning)"
 _END_OF_TURN = re.compile(
@@ -98,7 +98,7 @@ def own_text(reply: str) -> str:
     text = re.sub(r"\*\*+|__+|`", "", text)
     text = re.sub(r"(?<![\w*)])[*_]([^\s*_](?:[^\n*_]{0,80}[^\s*_])?)[*_](?![\w*])", r"\1", text)
     text = re.sub(r"\b([AaPp])\. ([Mm])\b", r"\1.\2", text)  # TabMWP's solutions write "P. M.".
-    text = _before_run_on(spelling.with_plain_numbers(text)).partition("BECAUSE:")[0]
+    text = _before_run_on(formulas.simplified(numerals.join_groups(text))).partition("BECAUSE:")[0]
     return _RETRACTION.split(text)[-1].strip()
 
 

@@ -94,7 +94,7 @@ def run(command: str, arguments: Sequence[str] | None = None) -> None:
         else:
             module.main(parse(module, arguments))
     except (flags.Error, ValueError, OSError, sqlite3.Error) as error:
-        _fail(f"Error: {error}{_FULL_DISK * _is_out_of_room(error)}")
+        _fail(f"Error: {error}{_FULL_DISK if _is_out_of_room(error) else ''}")
     except KeyboardInterrupt:
         print("\nInterrupted. The same command resumes from here.", file=sys.stderr)
         sys.exit(130)

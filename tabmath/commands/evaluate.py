@@ -3,76 +3,126 @@
 With --model_config alone, score that pretrained T5 or BART.
 """
 
-from pathlib import Path
+from tabmath import caches, evaluation, formats
+from tabmath.commands import evaluate_selectors, flags, prompting, runs
+from tabmath.commands.flags import Flags
+from tabmath.data import splits
+from tabmath.evaluation import strategies
+from tabmath.seq2seq.settings import BEAM_SIZE, MAX_TOKENS
 
-from tabmath import formats
-from tabmath.commands import flags
 
-_STRATEGIES = (*flags.DRAWN_STRATEGIES, "manual", "guess")
-
-
-def define_flags() -> flags.Flags:
-    values = flags.Flags()
+def define_flags() -> Flags:
+    values, known = flags.of_run("tabmwp"), ", ".join([*strategies.NAMES, "manual", "guess"])
     values.add("ckpt", list, None, "Run folders of one kind. Other flags default to the first's.")
-    values.add("strategy", list, None, f"Ways that need no training: {', '.join(_STRATEGIES)}.")
+    values.add("strategy", list, None, f"Ways that need no training: {known}.")
     values.add("zero_shot_cot", bool, False, "Ask for the steps, and then for the answer.")
     values.add("likelihood", bool, False, "Score the gold replies' likelihood, not accuracy.")
+    values.add("shot_pids", list, None, "For --strategy=manual: the examples' ids, in order.")
+    values.add("results", list, None, "Result files, ours or PromptPG's authors', or run folders.")
+    values.add("beam_size", int, 5, "Trees that a solver's beam search keeps.")
     values.add(
-        "shot_pids", list, None, "For --strategy=manual: the examples' ids, in prompt order."
+        "ranking", str, None, "Score a solver's likeliest tree, not value.", choices=["trees"]
     )
-    values.add(
-        "results", list, None, "Result files, ours or the PromptPG authors', or run folders."
-    )
-    flags.add_data_flags(values, dataset="tabmwp")
-    flags.add_run_flags(values, test_number=-1)
-    flags.add_prompt_flags(values, "20, or the whole split for nearest.")
-    flags.add_encoder_flag(values)
-    flags.add_model_flags(values)
-    flags.add_beam_flag(values)
-    flags.add_file_flags(values)
-    values.add("ranking", ("trees",), None, "Score a solver's most probable tree, not its value.")
+    prompting.add_flags(values, "20, or the whole split for nearest.")
     return values
 
 
-def _trained_file(run: str) -> str:
-    """Its name says what kind of run this is."""
-    if not Path(run).expanduser().is_dir():
-        raise ValueError(f"There is no folder {run}, which --ckpt names.")
-    for name in (formats.SOLVER_FILE, formats.SEQ2SEQ_FILE, formats.SELECTOR_FILE):
-        if (Path(run).expanduser() / name).exists():
-            return name
-    raise ValueError(
-        f"{run} holds no trained selector, solver or model. If its training was stopped early, "
-        "the same command resumes it."
-    )
-
-
-def main(values: flags.Flags) -> None:
+def main(values: Flags) -> None:
     if values.shot_pids and not values.strategy:
         values.strategy = ["manual"]
     if not (values.strategy or values.ckpt) and (values.zero_shot_cot or not values.shot_number):
         values.strategy = ["random"]
-    flags.check_strategies(values, _STRATEGIES)
-    pretrained = values["model_config"].present and not (
-        values.ckpt or values.strategy or values.results
-    )
-    if bool(values.ckpt or values.strategy or pretrained) == bool(values.results):
+    named = values.ckpt or values.strategy
+    pretrained = values.gives("model_config") and not (named or values.results)
+    if bool(named or pretrained) == bool(values.results):
         raise ValueError("Give --ckpt, --strategy or both; or --model_config; or --results.")
-    held = set(map(_trained_file, values.ckpt or ()))
-    solvers, seq2seq = formats.SOLVER_FILE in held, pretrained or formats.SEQ2SEQ_FILE in held
-    if (values.strategy or values.likelihood) and (solvers or seq2seq or values.results):
+    held = set(map(formats.trained_file, values.ckpt or ()))
+    solvers, models = formats.SOLVER_FILE in held, pretrained or formats.SEQ2SEQ_FILE in held
+    if (values.strategy or values.likelihood) and (solvers or models or values.results):
         raise ValueError("--strategy and --likelihood go only with each other and with selectors.")
     if values.ranking and not solvers:
         raise ValueError("--ranking needs a tree solver's folder as --ckpt.")
-    if values.results and (values.test_file or values.data_file):
-        raise ValueError("--results takes no --test_file or --data_file.")
-    # Imported here so that --help and a wrong flag answer at once.
     if values.results:
-        from tabmath.commands.evaluate_results import evaluate
-    elif solvers:
-        from tabmath.commands.solving import evaluate
-    elif seq2seq:
-        from tabmath.commands.answering import evaluate
+        _recorded(values)
     else:
-        from tabmath.commands.evaluate_prompts import evaluate
-    evaluate(values)
+        (_solvers if solvers else _models if models else evaluate_selectors.main)(values)
+
+
+def _recorded(values: Flags) -> None:
+    if values.test_file or values.data_file:
+        raise ValueError("--results takes no --test_file or --data_file.")
+    if values.base_url or values.api_key_env:
+        raise ValueError("--results calls no model, so it takes no --base_url or --api_key_env.")
+    source, first = (
+        values.fill(splits.Source),
+        values.test_number if values.test_number > 0 else None,
+    )
+    report = evaluation.rescore(values.results, source.test, first)
+    contents = caches.digest([report.table, [result.rows for result in report.results]])[:16]
+    with runs.folder_for(values, "evaluate", source, contents=contents) as folder:
+        runs.finish(folder, "Accuracy by the recorded verdicts and by ours", report, {})
+
+
+def _solvers(values: Flags) -> None:
+    # Imported here so that --help and a wrong flag answer at once.
+    from tabmath import lbf
+    from tabmath.evaluation import solvers
+    from tabmath.lbf import usable
+    from tabmath.training import checkpoints
+
+    if values.data_file:
+        raise ValueError("A tree solver needs no pool; give its problems as --test_file.")
+    if values.base_url or values.api_key_env or values.dry_run:
+        raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
+    runs.set_up_jax(values)
+    loaded = [lbf.Solver.load(run) for run in values.ckpt]
+    if len({solver.domain.name for solver in loaded}) > 1:
+        raise ValueError("Solvers for tables and for plain problems must be scored apart.")
+    if values.ranking and loaded[0].domain.gives_confidence:
+        raise ValueError("A solver for tables always ranks by values.")
+    for solver in loaded if values.ranking else ():
+        solver.value_weights = None
+    is_named = runs.names_problems(values)
+    earlier = runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"], ["test_file"])
+    if "data_file" in earlier and not (is_named or values.test_file):
+        raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
+    source = values.fill(splits.Source)
+    test = source.first("test", source.test(), values.test_number)
+    usable.check_any(loaded[0].domain, test, source.name_of("test"))
+    if values.test_file or "train" not in source.name_of("test").split("_"):
+        source.check_unseen(test, {key for solver in loaded for key in solver.trained_on})
+    names = [solver.name for solver in loaded]
+    by_name = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
+    weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
+    inputs = {"solvers": weights, "problems": splits.digest(test)}
+    with runs.folder_for(values, "evaluate", source, **inputs) as folder:
+        report = solvers.report(by_name, test, values.beam_size, source)
+        runs.finish(folder, f"Tree solving on {source.test_title}", report, values.settings())
+
+
+def _models(values: Flags) -> None:
+    from tabmath.seq2seq import Model
+    from tabmath.training import checkpoints
+
+    if values.base_url or values.dry_run or values.engine != values["engine"].default:
+        raise ValueError("A T5 or a BART runs here; drop --engine, --base_url and --dry_run.")
+    runs.set_up_jax(values)
+    values.default_to(beam_size=BEAM_SIZE, max_tokens=MAX_TOKENS)
+    for run in values.ckpt or ():
+        runs.inherit_flags(values, run, ["beam_size", "max_tokens"], ["data_file", "test_file"])
+    source = values.fill(splits.Source)
+    test = source.first("test", source.test(), values.test_number)
+    models = {run: Model.load(run) for run in values.ckpt or ()}
+    for model in models.values():
+        source.check_unseen(test, model.trained_on)
+    if values.model_config != values["model_config"].default or not models:
+        models[values.model_config] = Model.pretrained(values.model_config, values.cache_dir)
+    weights = checkpoints.digest([model.params for model in models.values()])
+    inputs, limits = (
+        {"problems": splits.digest(test), "model": weights},
+        (values.beam_size, values.max_tokens),
+    )
+    with runs.folder_for(values, "evaluate", source, **inputs) as folder:
+        scored = [evaluation.score_model(m, test, *limits, name) for name, m in models.items()]
+        title = f"{', '.join(models)} on {source.test_title}"
+        runs.finish(folder, title, evaluation.compare(scored), values.settings())

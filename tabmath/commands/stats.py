@@ -3,12 +3,13 @@
 from tabmath import data
 from tabmath.commands import flags
 from tabmath.data import statistics
+from tabmath.data.splits import Source
 from tabmath.reports import breakdown
 
 
 def define_flags() -> flags.Flags:
     values = flags.Flags()
-    flags.add_data_flags(values, dataset="sample")
+    values.add_settings(Source, only=("dataset", "data_root", "cache_dir"))
     values.add("train_split", list, None, "Splits to describe, as in train,dev.")
     values.add("test_split", list, None, "More splits. With neither flag, the set's default two.")
     return values

@@ -7,7 +7,8 @@ import itertools
 import urllib.parse
 from collections.abc import Sequence
 
-from tabmath.commands import cli, flags
+from tabmath.commands import cli, flags, runs
+from tabmath.data.splits import Source
 
 _OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
 
@@ -15,7 +16,7 @@ _OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
 def define_flags() -> flags.Flags:
     values = flags.Flags()
     commands = ("train-promptpg", "train-lbf", "train-seq2seq", "evaluate")
-    values.add("command", commands, "train-promptpg", "What to run.")
+    values.add("command", str, "train-promptpg", "What to run.", choices=commands)
     values.add_repeated("grid", "A flag and its values, as in --grid=train_number=20,40,80.")
     values.add("seeds", list, "1,2,3", "Each setting is run with each of these as its --seed.")
     values.add("ckpt_root", str, "runs", "The runs' folders go in <ckpt_root>/<label>.")
@@ -44,39 +45,29 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
             module.main(run)
         return
 
-    # Imported here so that --help and a wrong flag answer at once.
-    from tabmath.commands import runs
-    from tabmath.reports import page, results, sweeps
-    from tabmath.training.run_folder import RunFolder
+    from tabmath.evaluation import sweeps  # --help should not wait for it.
 
     # The grid's values and the seeds are not among the settings, so a sweep can be extended.
     fixed = {
         name: value for name, value in common.settings().items() if name not in {*grid, "seed"}
     }
     settings = {"command": f"sweep {values.command}", "grid": list(grid), **fixed}
-    path = runs.place(values, "sweep", settings, common.defaults())
-    settings |= runs.keep_former_values(common, path)
-    given = (common[name].serialize() for name in sorted(common) if common[name].present)
-    flagfile = values.as_flagfile() + "".join(f"{line}\n" for line in given)
-    with RunFolder(path, settings, flagfile, common.defaults()) as folder:
-        found: sweeps.Found = {}
+    given = "".join(
+        f"{common[name].serialize()}\n" for name in sorted(common) if common.gives(name)
+    )
+    with runs.open_folder(values, common, "sweep", settings, given) as folder:
         for number, ((point, seed), run) in enumerate(planned.items(), 1):
-            print(f"\nRun {number} of {len(planned)}: {_describe(grid, point, seed)}", flush=True)
-            run.ckpt_root, run.label = str(folder.path), _label(grid, point, seed)
+            described = _describe(grid, point, seed)
+            print(f"\nRun {number} of {len(planned)}: {described}", flush=True)
+            # One folder's name, though a value may be a path.
+            run.ckpt_root, run.label = str(folder.path), urllib.parse.quote(described, safe="=")
             module.main(run)
-            paths = sorted((folder.path / run.label).glob("results*.json"))
-            for file, contents in zip(paths, map(results.read, paths), strict=True):
-                name = contents.get("name", file.stem)
-                found.setdefault((name, point), {})[seed] = contents["results"]
-        table, picture = sweeps.table(list(grid), found), sweeps.plot(list(grid), found)
-        folder.write("sweep.csv", sweeps.as_csv(table))
-        folder.write("accuracy.svg", picture)
-        title = f"{values.command}, with seeds {', '.join(seeds)}"
-        sets = dict.fromkeys(map(runs.test_title, planned.values()))
-        notes = [f"Scored on {'; '.join(sets)}."]
-        if "upper_bound" in contents:  # Only a language model's results have it.
-            notes.append(f"Asked: {'; '.join(dict.fromkeys(r.engine for r in planned.values()))}.")
-        runs.report(folder, "sweep.html", title, table, notes, plot=page.address(picture))
+        report = sweeps.report(
+            folder, [*grid], {k: folder.path / r.label for k, r in planned.items()}
+        )
+        sets = dict.fromkeys(run.fill(Source).test_title for run in planned.values())
+        report.notes.insert(0, f"Scored on {'; '.join(sets)}.")
+        runs.finish(folder, f"{values.command}, with seeds {', '.join(seeds)}", report, {})
 
 
 def _grid(values: flags.Flags) -> dict[str, list[str]]:
@@ -93,8 +84,3 @@ def _grid(values: flags.Flags) -> dict[str, list[str]]:
 
 def _describe(grid: dict[str, list[str]], point: Sequence[str], seed: str) -> str:
     return "_".join([*map("=".join, zip(grid, point, strict=True)), f"seed={seed}"])
-
-
-def _label(grid: dict[str, list[str]], point: Sequence[str], seed: str) -> str:
-    """One folder's name, though a value may be a path."""
-    return urllib.parse.quote(_describe(grid, point, seed), safe="=")

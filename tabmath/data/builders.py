@@ -18,13 +18,7 @@ from tabmath import caches
 from tabmath.data import files, gsm8k, math23k, svamp, tabmwp
 from tabmath.problems import Problem
 
-
-class _ParquetWriter(tfds.core.writer.ExampleWriter):
-    """TFDS 4.9.10's own Parquet writer silently skips examples after the first hundred."""
-
-    def write(self, path: Any, examples: Iterable[tuple[Any, bytes]]) -> None:
-        table = pyarrow.table({"data": [example for _, example in examples]})
-        pyarrow.parquet.write_table(table, path)
+_SHARD_SIZE = 100  # TFDS 4.9.10 silently drops examples from a Parquet shard that has more.
 
 
 def _configs(names: Iterable[str]) -> list[Any]:
@@ -32,7 +26,10 @@ def _configs(names: Iterable[str]) -> list[Any]:
 
 
 class _Builder(tfds.core.GeneratorBasedBuilder):
-    """Missing text is "". A subclass says where its files are, and how to read them."""
+    """Missing text is "". A subclass says where its files are, and how to read them.
+
+    `_info`, `_split_generators` and `_generate_examples` are what TFDS asks of every builder.
+    """
 
     VERSION = tfds.core.Version("1.0.0")
     TEXT_FIELDS: ClassVar[tuple[str, ...]] = ("pid", "question", "answer", "equation")
@@ -58,18 +55,35 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
             builder=self, features=features, disable_shuffling=True, **self.CREDIT
         )
 
-    def _example_writer(self) -> Any:
-        return _ParquetWriter(self.info.file_format)
+    def download_and_prepare(self, *, download_config: Any = None, **options: Any) -> None:
+        """Reads the files first, to work out how many shards keep each under `_SHARD_SIZE`."""
+        config = download_config or tfds.download.DownloadConfig()
+        if (
+            not self.is_prepared()
+            or config.download_mode != tfds.GenerateMode.REUSE_DATASET_IF_EXISTS
+        ):
+            self.problems = self._read_splits(options.get("download_dir"))
+            shards = -(-max(map(len, self.problems.values())) // _SHARD_SIZE)
+            if small := [
+                name for name, part in self.problems.items() if len(part) < max(shards, 1)
+            ]:
+                name = self.builder_config.name
+                raise ValueError(
+                    f"The files leave the {small[0]} part of {name} with no problem, or too few."
+                )
+            config = config.replace(num_shards=shards)
+        super().download_and_prepare(download_config=config, **options)
+
+    def _read_splits(self, download_dir: Any) -> dict[str, list[Problem]]:
+        config, paths = self.builder_config.name, self.sources
+        if not paths:
+            folder = download_dir or self.data_dir_root / "downloads"
+            manager = tfds.download.DownloadManager(download_dir=folder, dataset_name=self.name)
+            paths = {name: _download(manager, url) for name, url in self.urls(config).items()}
+        return self.read(paths, config)
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
-        config = self.builder_config.name
-        paths = self.sources or {
-            name: _download(dl_manager, url) for name, url in self.urls(config).items()
-        }
-        splits = self.read(paths, config)
-        if empty := [name for name, problems in splits.items() if not problems]:
-            raise ValueError(f"The files leave the {empty[0]} part of {config} with no problem.")
-        return {name: self._generate_examples(problems) for name, problems in splits.items()}
+        return {name: self._generate_examples(part) for name, part in self.problems.items()}
 
     def _generate_examples(self, problems: list[Problem]) -> Iterator[tuple[int, dict[str, Any]]]:
         return enumerate(map(self.to_example, problems))

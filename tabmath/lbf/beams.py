@@ -2,29 +2,21 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import chex
 import jax
 import jax.numpy as jnp
 
+from tabmath.domains.programs import PAD
 from tabmath.lbf import decoding
 from tabmath.lbf.decoding import Node, Params, Stack
-from tabmath.lbf.expressions import PAD
-from tabmath.lbf.tabular.examples import MAX_TREE_SIZE
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory
-from tabmath.networks.table_gts import Layout
-
-_NEGLIGIBLE = -12.0  # As ln p. Such trees over a table tend to run on to the largest size.
 
 
 class Beams(NamedTuple):
     trees: jax.Array  # [batch, width, size]; best first.
     log_probs: jax.Array  # [batch, width]
-
-
-def largest_tree(numbers: jax.Array | int) -> jax.Array | int:
-    """It goes by the problem's own count of numbers, so that padding changes no result."""
-    return 2 * numbers + 9
 
 
 @functools.partial(jax.jit, static_argnames=("model", "width"))
@@ -34,15 +26,26 @@ def beam_search(
     words: jax.Array,
     positions: jax.Array,
     width: int = 5,
-    layout: Layout | None = None,
+    layout: Any = None,
 ) -> Beams:
-    """`words`, `positions` and `layout` are those of a `Batch`."""
+    """Finds each problem's most probable trees.
+
+    Args:
+        model: The network, as in `state.rules.model`.
+        params: Its weights.
+        words: [batch, words, ids], a `Batch`'s.
+        positions: [batch, leaves], a `Batch`'s.
+        width: How many trees to keep.
+        layout: A `Batch`'s, if its domain has one.
+
+    Returns:
+        `trees`, [batch, width, size] and best first; and their `log_probs`, [batch, width].
+    """
+    chex.assert_rank([words, positions], [3, 2])
+    chex.assert_equal_shape_prefix([words, positions], 1)
     memory = model.bind(params).encode(words, positions, layout)
-    if layout:
-        most = jnp.full(len(words), MAX_TREE_SIZE)
-        return of_memory(model, params, memory, most, MAX_TREE_SIZE, width, _NEGLIGIBLE)[0]
-    most = jnp.asarray(largest_tree((positions >= 0).sum(1)))
-    return of_memory(model, params, memory, most, int(largest_tree(positions.shape[1])), width)[0]
+    most, size = model.largest_tree((positions >= 0).sum(1)), model.largest_tree(positions.shape[1])
+    return of_memory(model, params, memory, most, size, width, model.least_log_prob)[0]
 
 
 def of_memory(

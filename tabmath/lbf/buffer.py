@@ -7,10 +7,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from tabmath.lbf.expressions import PAD
+from tabmath.domains.programs import PAD
 
 KEEP = jnp.inf  # The score of a tree that is never replaced.
 UNSCORED = 0.0
+_TOKEN = jnp.int16
 
 
 class Buffer(NamedTuple):
@@ -20,7 +21,12 @@ class Buffer(NamedTuple):
 
 def empty(problems: int, capacity: int, size: int) -> Buffer:
     shape = (problems, capacity)
-    return Buffer(jnp.full((*shape, size), PAD, jnp.int8), jnp.full(shape, -jnp.inf, jnp.float32))
+    return Buffer(jnp.full((*shape, size), PAD, _TOKEN), jnp.full(shape, -jnp.inf, jnp.float32))
+
+
+def restored(stored: Buffer, size: int) -> Buffer:
+    """From a checkpoint, whose trees may be held in bytes or with more padding."""
+    return Buffer(jnp.asarray(stored.trees[..., :size], _TOKEN), jnp.array(stored.scores))
 
 
 def seeded(buffer: Buffer, found: Sequence[Sequence[Sequence[int]]]) -> Buffer:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from tabmath.lbf import expressions
-from tabmath.lbf.expressions import FIRST_OPERAND, PAD
-from tabmath.lbf.repetition import repeat
+from tabmath.domains import token_arrays
+from tabmath.domains.programs import PAD
+from tabmath.lbf.dynamic_loop import repeat
 from tabmath.networks.dropout import Dropout, drop
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory, Place
 
@@ -82,7 +82,7 @@ def _pick(array: jax.Array, index: jax.Array) -> jax.Array:
 
 def _open(model: Gts, params: Params, stack: Stack, node: jax.Array, tokens: jax.Array) -> Stack:
     """Goes down to the left child in the rows that wrote an operator."""
-    rows = expressions.is_operator(tokens, model.operators)
+    rows = token_arrays.is_operator(tokens, model.operators)
     goal, seed = jax.lax.cond(
         rows.any(), lambda: model.bind(params).split(node, tokens), lambda: (stack.goal, stack.goal)
     )
@@ -126,14 +126,14 @@ def _close(model: Gts, params: Params, stack: Stack, leaf: jax.Array, rows: jax.
 
 
 def allowed(
-    trees: jax.Array, least: jax.Array, most: jax.Array, tokens: int, signs: int = FIRST_OPERAND
+    trees: jax.Array, least: jax.Array, most: jax.Array, tokens: int, signs: int
 ) -> jax.Array:
     """[rows, tokens]: what may come next, for each tree to end with `least` to `most` tokens.
 
     With the two equal, this is the paper's tree regularisation. A whole tree allows nothing.
     The first `signs` of the tokens are operators.
     """
-    written, operators = expressions.sizes(trees), expressions.is_operator(trees, signs).sum(1)
+    written, operators = token_arrays.sizes(trees), token_arrays.is_operator(trees, signs).sum(1)
     open_nodes = 2 * operators + 1 - written
     operator, operand = operators < most // 2, (open_nodes > 1) | (written + 1 >= least)
     by_class = jnp.where(jnp.arange(tokens) < signs, operator[:, None], operand[:, None])
@@ -154,7 +154,7 @@ def log_likelihood(
         written = tokens[:, None] == jnp.arange(node.log_probs.shape[1])
         return stack, total + jnp.where(written, node.log_probs, 0).sum(1)
 
-    size, longest = trees.shape[1], expressions.sizes(trees).max()
+    size, longest = trees.shape[1], token_arrays.sizes(trees).max()
     carry = (start(memory, size), jnp.zeros(len(trees)))
     return repeat(force, (params, memory, trees, dropout), carry, longest, size)[1]
 

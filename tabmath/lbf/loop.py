@@ -1,29 +1,28 @@
-"""The loop around `train_step`: epochs, progress, checkpoints, and picking the best weights."""
+"""Training a solver: the search, the steps, and picking the epoch that tunes best."""
 
 import collections
 import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from tqdm.auto import tqdm
 
 from tabmath import caches
-from tabmath.lbf import batches, ranking, scoring, search, starting, steps
-from tabmath.lbf.examples import Tree
-from tabmath.lbf.expressions import PAD
-from tabmath.lbf.readers import AnyExample, Reader
+from tabmath.domains import Example, programs
+from tabmath.domains.arrays import Batch
+from tabmath.domains.programs import PAD, Tree
+from tabmath.lbf import accuracy, batches, buffer, initialization, optimizers, steps, usable
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver
-from tabmath.lbf.tabular import search as table_search
-from tabmath.lbf.tabular.examples import TableExample
 from tabmath.problems import Problem, fingerprints
-from tabmath.training import checkpoints, devices, hosts, metrics, migration, resuming
+from tabmath.training import checkpointer, checkpoints, devices, hosts, migration, updates
+from tabmath.training.trainer import Trainer, check_finite
 
-_SECONDS_BETWEEN_CHECKPOINTS = 60
 _log = logging.getLogger(__name__)
 
 
@@ -34,17 +33,26 @@ def train(
     folder: str | Path,
     start: Solver | None = None,
     cache_dir: str | Path | None = None,
-    synthetic: Sequence[TableExample] = (),
+    synthetic: Sequence[Example] = (),
 ) -> Solver:
-    """Trains in `folder`, or resumes there, and returns the epoch that did best on `tuning`.
+    """Trains a solver from answers, or resumes its training.
 
-    `start` gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
-    The search's trees are kept in `cache_dir`. `synthetic` problems bring their own trees.
+    Args:
+        problems: With their answers. Those that the domain cannot read are left out.
+        tuning: Held-out problems, which pick the epoch.
+        settings: The domain, the method, the network's sizes and the schedule.
+        folder: For checkpoints, metrics and the solver.
+        start: Gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
+        cache_dir: Where the search's trees are kept. By default, the user's cache.
+        synthetic: Further examples, which bring their own trees.
+
+    Returns:
+        The solver of the epoch that did best on `tuning`, which is also saved in `folder`.
     """
     folder = hosts.start_alike(folder)
     trainer = _Trainer(problems, tuning, settings, folder, start, cache_dir, synthetic)
-    while trainer.progress.step < settings.epochs * trainer.steps_per_epoch:
-        trainer.finish_epoch()
+    trainer.start()
+    trainer.run()
     solver = trainer.solver(jax.device_put(trainer.best_params), trainer.progress.value_weights)
     solver.save(folder)
     return solver
@@ -52,11 +60,11 @@ def train(
 
 def read_buffer(folder: str | Path) -> dict[int, list[Tree]]:
     """A run's buffered trees, most probable first, by the problem's place in the training set."""
-    tree, _ = checkpoints.load(Path(folder).expanduser() / resuming.LATEST)
+    tree, _ = checkpoints.load(Path(folder).expanduser() / checkpointer.LATEST)
     order = np.argsort(-tree["buffer"]["scores"], axis=1, kind="stable")
     trees = np.take_along_axis(tree["buffer"]["trees"], order[..., None], axis=1).tolist()
     return {
-        place: [tuple(token for token in row if token != PAD) for row in rows if row[0] != PAD]
+        place: [programs.without_padding(row) for row in rows if row[0] != PAD]
         for place, rows in zip(tree["places"].tolist(), trees, strict=False)
     }
 
@@ -68,13 +76,14 @@ def _rounded_up(count: int) -> int:
 
 @dataclasses.dataclass
 class _Progress:
-    step: int = 0
     best_accuracy: float = -1
     value_weights: dict[str, float] | None = None  # The best epoch's.
     totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
 
 
-class _Trainer:
+class _Trainer(Trainer[_Progress]):
+    seconds_between_checkpoints = 60
+
     def __init__(
         self,
         problems: Sequence[Problem],
@@ -83,59 +92,53 @@ class _Trainer:
         folder: Path,
         start: Solver | None,
         cache_dir: str | Path | None,
-        synthetic: Sequence[TableExample] = (),
+        synthetic: Sequence[Example] = (),
     ) -> None:
-        self.settings, self.folder, self.tuning = settings, folder, tuning
-        self.method = METHODS[settings.method]
-        starting.check(settings, start)
-        reader = Reader(settings.constants, settings.tables)
-        reader.check_any_usable(problems, "the training part")
-        reader.check_any_usable(tuning, "the tuning part")
-        by_place = self._examples(problems, reader)
+        self.settings, self.method, self.tuning = settings, METHODS[settings.method], tuning
+        initialization.check(settings, start)
+        self.domain = start.domain if start else settings.make_domain()
+        usable.check_any(self.domain, problems, "the training part")
+        usable.check_any(self.domain, tuning, "the tuning part")
+        by_place = self._examples(problems)
         self.places, examples = np.array(list(by_place)), [*by_place.values(), *synthetic]
         self.visits = np.repeat([settings.visits, 1], [len(by_place), len(synthetic)])
-        origin = starting.origin(settings, start, cache_dir)
+        origin = initialization.origin(settings, self.domain, start, cache_dir)
         self.vocabulary = origin.vocabulary.extended(examples, settings.min_count)
         self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
         self.groups = batches.group(
             examples, self.vocabulary, self.method.uses_gold, settings.epochs
         )
-        self.steps_per_epoch = len(self._batches(0))
         run = caches.digest(
             [migration.identity_of(settings), self.vocabulary.words, fingerprints(tuning)]
             + [checkpoints.digest([self.groups, origin.params])]
         )
+        super().__init__(folder, run, settings.epochs)
 
-        init_key, self.key = jax.random.split(jax.random.key(settings.seed))
-        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
         trees = []
-        if self.method.searches and not self.keeper.resumes:
-            search_all: Any = (table_search if settings.tables else search).search_all
-            trees = search_all([*by_place.values()], settings.buffer_size, cache_dir)
+        if self.method.searches and not self.checkpointer.resumes:
+            trees = self.domain.search([*by_place.values()], settings.buffer_size, cache_dir)
         if missing := sum(not each for each in trees):
             _log.warning("The search found no tree for %d of %d problems.", missing, len(trees))
-        self.state = steps.init(
+        init_key, self.key = jax.random.split(jax.random.key(settings.seed))
+        state = steps.init(
             init_key,
             settings,
             words=_rounded_up(len(self.vocabulary.words)),
             problems=_rounded_up(len(examples)),
-            steps=settings.epochs * self.steps_per_epoch,
+            steps=settings.epochs * len(self.batches(0)),
             trees=trees,
             pretrained=origin.pretrained,
-            meaning_size=self.vocabulary.meanings.size,
+            frozen_size=self.vocabulary.embeddings.size,
+            domain=self.domain,
         )
-        self.state = self.state.replace(params=origin.weights(self.state.params))
+        self.state = state.replace(params=origin.weights(state.params))
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
-        if self.keeper.resumes:
-            self._restore()
-        else:
-            self._save()
-        metrics.rewind(folder, self.progress.step // self.steps_per_epoch)
+        self._in_flight: collections.deque[dict[str, jax.Array]] = collections.deque()
 
-    def _examples(self, problems: Sequence[Problem], reader: Reader) -> dict[int, AnyExample]:
+    def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
         """The problems to learn from, by their place."""
-        read = [reader.usable(problem) for problem in problems]
+        read = [usable.read(self.domain, problem) for problem in problems]
         examples = {place: each for place, each in enumerate(read) if not isinstance(each, str)}
         if self.method.uses_gold and not any(each.gold_tree for each in examples.values()):
             raise ValueError(f"{self.method.title} needs gold equations, and none can be used.")
@@ -148,81 +151,83 @@ class _Trainer:
             _log.warning("%s %s: %s", count, problems[first].name, why)
         return examples
 
-    def _batches(self, epoch: int) -> list[batches.Batch]:
-        random = np.random.default_rng([self.settings.seed, epoch])
-        return batches.shuffled(self.groups, self.settings.batch_size, random, self.visits)
-
     def solver(self, params: Any, value_weights: dict[str, float] | None) -> Solver:
         network = (self.state.rules.model, params, self.vocabulary, self.settings.constants)
         history = (self.method.title, self.trained_on, value_weights, self.settings.model_config)
-        return Solver(*network, *history)
+        return Solver(*network, *history, self.domain)
 
-    def finish_epoch(self) -> None:
-        epoch, done = divmod(self.progress.step, self.steps_per_epoch)
-        running: collections.deque[dict[str, jax.Array]] = collections.deque()
-        with tqdm(
-            desc=f"Epoch {epoch + 1}/{self.settings.epochs}",
-            total=int(self.visits.sum()),
-            initial=int(self.progress.totals.get("problems", 0)),
-            unit="problem",
-        ) as bar:
-            for place, batch in enumerate(self._batches(epoch)[done:], done + 1):
-                key = jax.random.fold_in(self.key, self.progress.step)
-                batch = batches.with_meanings(batch, self.vocabulary)
-                self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
-                self.progress.step += 1
-                running.append(measured)
-                last, due = place == self.steps_per_epoch, self.keeper.due
-                # One step stays in flight, so that an accelerator does not wait for the host.
-                while len(running) > (0 if last or due else 1):
-                    self._count(jax.device_get(running.popleft()), bar)
-                if due and not last:
-                    self._save()
-            self._tune(epoch + 1, bar)
-        self._save()
+    @override
+    def batches(self, epoch: int) -> Sequence[Batch]:
+        random = np.random.default_rng([self.settings.seed, epoch])
+        return batches.shuffled(self.groups, self.settings.batch_size, random, self.visits)
 
-    def _count(self, measured: dict[str, Any], bar: tqdm) -> None:
-        totals, problems = self.progress.totals, int(measured.pop("problems"))
-        if not np.isfinite(measured["loss"]):
-            raise ValueError(f"The loss is {measured['loss']}; try an lr below {self.settings.lr}.")
-        totals["problems"] = totals.get("problems", 0) + problems
-        for name, mean in measured.items():
-            totals[name] = totals.get(name, 0) + float(mean) * problems
-        bar.set_postfix(loss=f"{totals['loss'] / totals['problems']:.2f}", refresh=False)
-        bar.update(problems)
+    @override
+    def progress_bar(self) -> tqdm:
+        return self.epoch_bar(int(self.visits.sum()), self.progress.totals.get("problems", 0))
 
-    def _tune(self, epoch: int, bar: tqdm) -> None:
-        progress, width = self.progress, self.settings.beam_size
-        solver = self.solver(devices.local(self.state.params), None)
-        attempts = scoring.attempt(solver, self.tuning, width)
-        if self.settings.ranking == "values" and not self.settings.tables:
-            solver.value_weights = ranking.fit([(each.beam, each.verdicts) for each in attempts])
-            attempts = [each._replace(beam=solver.rank(each.beam)) for each in attempts]
-        accuracies = scoring.accuracies(attempts, width)
+    @override
+    def take_step(self, batch: Batch, key: jax.Array, bar: tqdm) -> None:
+        self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
+        self.finish_steps(bar)
+        # One step stays in flight, so that an accelerator does not wait for the host.
+        self._in_flight.append(measured)
+
+    @override
+    def finish_steps(self, bar: tqdm) -> None:
+        while self._in_flight:
+            measured, totals = jax.device_get(self._in_flight.popleft()), self.progress.totals
+            check_finite(measured["loss"], self.settings.lr)
+            problems = int(measured.pop("problems"))
+            totals["problems"] = totals.get("problems", 0) + problems
+            for name, mean in measured.items():
+                totals[name] = totals.get(name, 0) + float(mean) * problems
+            bar.set_postfix(loss=f"{totals['loss'] / totals['problems']:.2f}", refresh=False)
+            bar.update(problems)
+
+    @override
+    def end_epoch(self, bar: tqdm) -> None:
+        progress, (solver, accuracies) = self.progress, self._tune()
         if accuracies["acc@1"] >= progress.best_accuracy:
             progress.best_accuracy = accuracies["acc@1"]
             progress.value_weights = solver.value_weights
             self.best_params = jax.tree.map(np.array, self.state.params)
             solver.save(self.folder)  # So that a long run can be tried.
-        problems = progress.totals.pop("problems")
-        means = {
-            name: round(total / problems, 4) for name, total in sorted(progress.totals.items())
-        }
-        line = {"step": progress.step, "epoch": epoch, "seconds": self.keeper.seconds}
-        metrics.append(self.folder, line | means | accuracies)
+        problems, totals = progress.totals.pop("problems"), sorted(progress.totals.items())
+        means = {name: round(total / problems, 4) for name, total in totals}
+        self.record_epoch(means | accuracies)
         progress.totals = {}
         bar.set_postfix(loss=f"{means['loss']:.2f}", tuning=f"{accuracies['acc@1']:.1f}%")
 
-    def _tree(self) -> dict[str, Any]:
-        learned = {name: getattr(self.state, name) for name in ("params", "optimizer", "buffer")}
-        return learned | {"best": self.best_params, "places": self.places}
+    def _tune(self) -> tuple[Solver, dict[str, float]]:
+        """The solver as it stands, with its ranking fitted, and how it does on the tuning part."""
+        solver = self.solver(devices.local(self.state.params), None)
+        attempts = accuracy.attempt(solver, self.tuning, self.settings.beam_size)
+        if self.settings.ranking == "values":
+            solver.value_weights = self.domain.fit_weights((a.beam, a.verdicts()) for a in attempts)
+        if solver.value_weights:
+            attempts = [
+                a if isinstance(a.example, str) else a._replace(beam=solver.rank(a.example, a.beam))
+                for a in attempts
+            ]
+        return solver, accuracy.accuracies(attempts, self.settings.beam_size)
 
-    def _save(self) -> None:
-        self.keeper.save(self._tree(), dataclasses.asdict(self.progress))
+    @override
+    def arrays(self) -> dict[str, Any]:
+        return {
+            "params": self.state.params,
+            "optimizer": updates.moments(self.state.opt_state),
+            "buffer": self.state.buffer,
+            "best": self.best_params,
+            "places": self.places,
+        }
 
-    def _restore(self) -> None:
-        tree, stored = self.keeper.load(self._tree())
-        self.best_params, _ = tree.pop("best"), tree.pop("places")
-        self.progress = _Progress(**stored["progress"])
-        tree["step"] = np.int32(self.progress.step)
-        self.state = self.state.replace(**jax.tree.map(jax.numpy.array, tree))
+    @override
+    def restore(self, arrays: dict[str, Any], metadata: dict[str, Any]) -> None:
+        self.best_params, step = arrays["best"], self.position.step
+        params, moments = jax.tree.map(jnp.array, (arrays["params"], arrays["optimizer"]))
+        self.state = self.state.replace(
+            step=jnp.int32(step),
+            params=params,
+            opt_state=optimizers.resumed(self.state.opt_state, moments, step),
+            buffer=buffer.restored(arrays["buffer"], self.domain.max_tree_size),
+        )

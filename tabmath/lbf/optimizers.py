@@ -1,15 +1,53 @@
-"""The direction of each update, before the learning rate scales it."""
+"""The default optimisers, built from optax."""
+
+import functools
+from typing import Any
 
 import jax
+import jax.numpy as jnp
 import optax
 
 from tabmath.lbf.decoding import Params
+from tabmath.lbf.settings import TrainSettings
+from tabmath.training import updates
 
 PRETRAINED = "bert"  # The layer whose weights must change gently.
 _PRETRAINED_SHARE = 0.02  # Of the learning rate.
+_LEVELS = 1000  # A schedule changes the rate this many times.
+_WARM_UP = 0.02  # The share of a run over which the linear schedule rises.
+_EPOCHS_TO_HALVE = 20
 
 
-def directions(name: str, weight_decay: jax.Array | float) -> optax.GradientTransformation:
+@functools.cache
+def default(name: str, schedule: str) -> optax.GradientTransformation:
+    """Its hyperparameters are arrays in its state, so runs that differ in them compile once."""
+
+    def build(lr: Any, weight_decay: Any, steps: Any, epochs: Any) -> optax.GradientTransformation:
+        def rate(step: Any) -> jax.Array:
+            done = jnp.minimum(jnp.floor(step / steps * _LEVELS), _LEVELS - 1) / _LEVELS
+            if schedule == "linear":
+                return lr * jnp.minimum((done + 1 / _LEVELS) / _WARM_UP, 1 - done)
+            return lr * 0.5 ** (done * epochs // _EPOCHS_TO_HALVE)
+
+        return optax.chain(_directions(name, weight_decay), optax.scale_by_learning_rate(rate))
+
+    return optax.inject_hyperparams(build)(lr=0.0, weight_decay=0.0, steps=1.0, epochs=1.0)
+
+
+def with_settings(opt_state: Any, settings: TrainSettings, steps: int) -> optax.OptState:
+    """A `default` optimiser's state, for a run of `steps`."""
+    given = {name: getattr(settings, name) for name in ("lr", "weight_decay", "epochs")}
+    return opt_state._replace(hyperparams=jax.tree.map(jnp.float32, given | {"steps": steps}))
+
+
+def resumed(opt_state: Any, moments: optax.OptState, step: int) -> optax.OptState:
+    """The same, with a checkpoint's moments and its schedule at that step."""
+    schedule = optax.ScaleByScheduleState(jnp.int32(step))
+    fresh = opt_state._replace(inner_state=(None, schedule), count=jnp.int32(step))
+    return updates.with_moments(fresh, moments)
+
+
+def _directions(name: str, weight_decay: jax.Array) -> optax.GradientTransformation:
     """Adam adds the decay to the gradient, as PyTorch's does. Muon adds it to the direction."""
     decay = optax.add_decayed_weights(weight_decay)
     if name == "adam":

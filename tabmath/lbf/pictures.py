@@ -12,10 +12,13 @@ import jax
 import numpy as np
 
 from tabmath import equations
-from tabmath.lbf import batches, decoding, expressions, fixing
-from tabmath.lbf.beams import largest_tree
-from tabmath.lbf.examples import Example, Operand, Tree
-from tabmath.lbf.ranking import Solution
+from tabmath.domains import programs
+from tabmath.domains.arithmetic import arrays, fixing
+from tabmath.domains.arithmetic.examples import Example, Operand
+from tabmath.domains.arithmetic.operators import FIRST_OPERAND
+from tabmath.domains.programs import Tree
+from tabmath.domains.solutions import Solution
+from tabmath.lbf import batches, decoding
 from tabmath.lbf.solver import Solver
 from tabmath.networks.gts import Gts
 from tabmath.problems import Problem
@@ -70,7 +73,10 @@ def attention(solver: Solver, problem: Problem | str, tree: Tree | None = None) 
     """Where the decoder looks as it writes each token of its best tree, or of `tree`."""
     example = _read(solver, problem)
     tree = tree or solver.search([example])[0][0].tree
-    words, starts = example.reading.as_written, solver.vocabulary.encode(example.reading).starts
+    words, starts = (
+        example.reading.as_written,
+        arrays.encode(example.reading, solver.vocabulary).starts,
+    )
     by_place = np.asarray(_follow(solver, example, tree)[1].attention)[0, : len(tree)]
     weights = np.add.reduceat(by_place, starts, axis=1)
     rows = list(zip(_labels(example.items(tree)), weights.tolist(), strict=True))
@@ -92,7 +98,7 @@ def fix(solver: Solver, problem: Problem, tree: Tree | None = None) -> Picture:
 
     assert fixed
     changed = next(node for node in range(len(tree)) if tree[node] != fixed[node])
-    ends = expressions.shape_of(jax.numpy.array(tree)).ends.tolist()
+    ends = [programs.subtree_end(tree, node, FIRST_OPERAND) for node in range(len(tree))]
     steps: list[_Card] = []
     for node in (node for node in range(changed + 1) if changed < ends[node]):
         has, needs = (_value_text(example.expression(t[node : ends[node]])) for t in (tree, fixed))
@@ -150,8 +156,10 @@ def _read(solver: Solver, problem: Problem | str) -> Example:
 
 def _follow(solver: Solver, example: Example, tree: Tree) -> tuple[batches.Batch, decoding.Decoded]:
     (batch,) = batches.group([example], solver.vocabulary)
-    size = max(len(tree), int(largest_tree(batch.positions.shape[1])))  # One size for a bucket.
-    forced = np.zeros((1, size, expressions.FIRST_OPERAND + batch.operands.shape[1]))
+    size = max(
+        len(tree), solver.model.largest_tree(batch.positions.shape[1])
+    )  # One size for a bucket.
+    forced = np.zeros((1, size, FIRST_OPERAND + batch.operands.shape[1]))
     forced[0, range(len(tree)), tree] = 1e6
     return batch, _decode(solver.model, solver.params, batch, forced, np.array([len(tree)]))
 

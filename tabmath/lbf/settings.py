@@ -1,8 +1,10 @@
 """What decides the course of training."""
 
 import dataclasses
-import math
 from typing import Any, NamedTuple
+
+from tabmath import domains, settings
+from tabmath.settings import setting
 
 
 class Method(NamedTuple):
@@ -29,14 +31,8 @@ METHODS = {
     "lbf_fully": Method("LBF-fully", uses_gold=True),
     "pt_gts_lbf": Method("PT-GTS-LBF", pretrained=True),
 }
-CHOICES = {
-    "method": tuple(METHODS),
-    "optimizer": ("adam", "muon"),
-    "schedule": ("halving", "linear"),
-    "ranking": ("trees", "values"),
-}
 _MAX_BEAM_SIZE = 100
-_SUITED: Any = None  # A default that depends on other settings.
+_BY_TABLES = {False: "arithmetic", True: "tables"}
 
 
 def check_beam_size(size: int) -> None:
@@ -44,73 +40,89 @@ def check_beam_size(size: int) -> None:
         raise ValueError(f"beam_size must be from 1 to {_MAX_BEAM_SIZE}, not {size}.")
 
 
+def domain_settings(name: str) -> dict[str, Any]:
+    """The settings that pick the domain of that name."""
+    return {"tables": name == "tables", "domain": None if name in _BY_TABLES.values() else name}
+
+
 @dataclasses.dataclass(frozen=True)
 class TrainSettings:
-    method: str = _SUITED
-    tables: bool = False  # Then `constants` are pairs of labels, and `model_config` stays frozen.
-    constants: tuple[str, ...] = _SUITED
-    min_count: int = 5
-    features: bool = True
-    model_config: str | None = None
-    embedding_size: int = 128
-    hidden_size: int = 160
-    epochs: int = 16
-    visits: int = 1
-    batch_size: int = 64
-    optimizer: str = "muon"
-    lr: float = _SUITED
-    schedule: str = "linear"
-    dropout: float = 0.25
-    word_dropout: float = 0.1
-    simplicity: float = 0.5
-    doubt: float = 18.0
-    weight_decay: float = _SUITED
-    fix_steps: int = 50
-    buffer_size: int = _SUITED
-    beam_size: int = 5
-    ranking: str = "values"
-    seed: int = 1
+    """Those left at None take a value that suits the others."""
+
+    method: str = setting(None, "How to learn: search, or for tables search_only.", choices=METHODS)
+    tables: bool = setting(False, "Learn trees over tables. By default, if most problems have one.")
+    constants: tuple[str, ...] = setting(
+        None, "Numbers for any tree, 1,3.14; for tables, label pairs."
+    )
+    min_count: int = setting(5, "Words seen fewer times than this are unknown.")
+    features: bool = setting(
+        True, "Tell the encoder of words' parts, and of numbers' kinds and sizes."
+    )
+    model_config: str | None = setting(
+        None, "A BERT in place of the GRU; for tables, a frozen one."
+    )
+    embedding_size: int = setting(128, "Width of a word's embedding.")
+    hidden_size: int = setting(160, "Width of the GRU and the decoder.")
+    epochs: int = setting(16, "Passes over the problems; by default more if few.")
+    visits: int = setting(1, "Times that an epoch takes each real problem; a synthetic one, once.")
+    batch_size: int = setting(64, "Problems in a step.")
+    optimizer: str = setting(
+        "muon",
+        "Muon orthogonalises each matrix's update, and leaves the rest to Adam.",
+        choices=("adam", "muon"),
+    )
+    lr: float = setting(None, "The highest rate: Muon 0.006, Adam 0.0025, with --ckpt 0.001.")
+    schedule: str = setting(
+        "linear", "The rate halves every 20 epochs, or falls to 0.", choices=("halving", "linear")
+    )
+    dropout: float = setting(0.25, "The share of values that training drops.")
+    word_dropout: float = setting(0.1, "The share of words and features that training hides.")
+    simplicity: float = setting(0.5, "How much the marginal loss prefers simple trees.")
+    doubt: float = setting(18.0, "The marginal loss passes over trees with a -ln p beyond this.")
+    weight_decay: float = setting(None, "In Muon's update, 0.03; in Adam's gradient, 0.00001.")
+    fix_steps: int = setting(50, "The m of m-FIX.")
+    buffer_size: int = setting(None, "Trees kept for a problem: 16, or 2 for a summed loss.")
+    beam_size: int = setting(5, "Trees that a solver's beam search keeps.")
+    ranking: str = setting(
+        "values",
+        "Answer with the beam's likeliest tree, or its likeliest value.",
+        choices=("trees", "values"),
+    )
+    seed: int = settings.seed()
+    domain: str | None = None  # The name of a domain of your own, in place of `tables`.
 
     def __post_init__(self) -> None:
-        self._default_to(
-            method="search_only" if self.tables else "search",
-            constants=() if self.tables else ("1", "3.14"),
-        )
         if isinstance(self.constants, str):
             raise ValueError(f"constants must be a list of numbers, not {self.constants!r}.")
-        object.__setattr__(self, "constants", tuple(map(str, self.constants)))
+        settings.check_choices(self)
         check_beam_size(self.beam_size)
-        for name, known in CHOICES.items():
-            if getattr(self, name) not in known:
-                raise ValueError(f"{name} is {getattr(self, name)!r}; use {', '.join(known)}.")
-        if self.tables and self.method != "search_only":
+        kind = self.domain_type
+        method = "search" if kind.fixer else "search_only"
+        settings.fill_in(self, method=method, constants=kind.default_constants)
+        object.__setattr__(self, "constants", tuple(map(str, self.constants)))
+        self.make_domain()  # It checks the constants.
+        if not kind.fixer and self.method != method:
             raise ValueError(
-                f"Trees over tables cannot be fixed; use search_only, not {self.method}."
+                f"Trees over {kind.name} cannot be fixed; use {method}, not {self.method}."
             )
-        if self.tables and not (self.features and self.ranking == "values"):
-            raise ValueError("A solver for tables always has features, and ranks by values.")
-        self._default_to(**self._suited())
+        if kind.gives_confidence and not (self.features and self.ranking == "values"):
+            raise ValueError(f"A solver for {kind.name} always has features, and ranks by values.")
+
+        lr, decay = (6e-3, 0.03) if self.optimizer == "muon" else (2.5e-3, 1e-5)
+        # A summed loss learns every tree, and most of a large buffer is spurious.
+        size = 16 if METHODS[self.method].chooses else 2
+        settings.fill_in(self, lr=lr, weight_decay=decay, buffer_size=size)
         sizes = ("embedding_size", "hidden_size", "batch_size", "buffer_size")
-        for name in (*sizes, "min_count", "epochs", "visits", "lr", "fix_steps", "doubt"):
-            if not 0 < getattr(self, name) < math.inf:
-                raise ValueError(f"{name} must be above 0, not {getattr(self, name)}.")
+        counts = ("min_count", "epochs", "visits", "fix_steps")
+        settings.check_positive(self, (*sizes, *counts, "lr", "doubt"))
         limits = {"dropout": 0.99, "word_dropout": 0.99, "weight_decay": 1, "simplicity": 100}
         for name, limit in limits.items():
             if not 0 <= getattr(self, name) <= limit:
                 raise ValueError(f"{name} must be from 0 to {limit}, not {getattr(self, name)}.")
-        most = 8 if self.tables else 100  # The buffer holds a token in a byte.
-        if len(self.constants) > most:
-            raise ValueError(f"There may be {most} constants, not {len(self.constants)}.")
-        if self.tables and (bad := [pair for pair in self.constants if pair.count("/") != 1]):
-            raise ValueError(f"A table's constants are pairs like shortage/surplus, not {bad[0]}.")
 
-    def _default_to(self, **defaults: Any) -> None:
-        for name, value in defaults.items():
-            if getattr(self, name) is _SUITED:
-                object.__setattr__(self, name, value)
+    @property
+    def domain_type(self) -> type[domains.Domain]:
+        return domains.named(self.domain or _BY_TABLES[bool(self.tables)])
 
-    def _suited(self) -> dict[str, float]:
-        lr, decay = (6e-3, 0.03) if self.optimizer == "muon" else (2.5e-3, 1e-5)
-        # A summed loss learns every tree, and most of a large buffer is spurious.
-        size = 16 if METHODS[self.method].chooses else 2
-        return {"lr": lr, "weight_decay": decay, "buffer_size": size}
+    def make_domain(self) -> domains.Domain:
+        return self.domain_type(self.constants)

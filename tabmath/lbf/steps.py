@@ -2,35 +2,34 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
+import chex
 import jax
 import jax.numpy as jnp
 import optax
 from flax import struct
 
+from tabmath.domains import Domain, Fixer, prices
+from tabmath.domains.arrays import Batch
+from tabmath.domains.programs import PAD, Tree
+from tabmath.domains.vocabulary import UNKNOWN
 from tabmath.lbf import buffer as buffers
-from tabmath.lbf import exploring, losses, optimizers, simplicity
-from tabmath.lbf.batches import BUCKETS, Batch
+from tabmath.lbf import exploration, losses, optimizers
 from tabmath.lbf.buffer import Buffer
 from tabmath.lbf.decoding import Params
-from tabmath.lbf.examples import Tree
-from tabmath.lbf.expressions import PAD
 from tabmath.lbf.settings import METHODS, TrainSettings
-from tabmath.lbf.tabular import language
-from tabmath.lbf.vocabulary import UNKNOWN
 from tabmath.networks.bert import BertConfig
 from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts, Memory
-from tabmath.networks.table_gts import Layout, TableGts
-from tabmath.training import devices
+from tabmath.training import devices, updates
 
 
 class Rules(struct.PyTreeNode):
     """The settings that a step reads. Most are arrays, so that a sweep is compiled once."""
 
     model: Gts = struct.field(pytree_node=False)
-    optimizer: str = struct.field(pytree_node=False)
+    optimizer: optax.GradientTransformation = struct.field(pytree_node=False)
+    fixer: Fixer | None = struct.field(pytree_node=False)
     explores: str | None = struct.field(pytree_node=False)
     chooses: bool = struct.field(pytree_node=False)
     fix_steps: int = struct.field(pytree_node=False)
@@ -39,18 +38,15 @@ class Rules(struct.PyTreeNode):
     batch_size: jax.Array
     dropout: jax.Array
     word_dropout: jax.Array
-    weight_decay: jax.Array
     simplicity: jax.Array
     doubt: jax.Array
-    rates: jax.Array  # The learning rate at evenly spaced points of the run.
-    steps: jax.Array  # How long the run is.
 
 
 class State(struct.PyTreeNode):
     rules: Rules
     step: jax.Array
     params: Params
-    optimizer: optax.OptState
+    opt_state: optax.OptState
     buffer: Buffer
 
 
@@ -62,76 +58,84 @@ def init(
     steps: int,
     trees: Sequence[Sequence[Tree]] = (),
     pretrained: BertConfig | None = None,
-    meaning_size: int = 1,
+    frozen_size: int = 1,
+    optimizer: optax.GradientTransformation | None = None,
+    domain: Domain | None = None,
 ) -> State:
-    """For a vocabulary of `words` and a training set of `problems`, over a run of `steps`.
+    """The state for `train_step`, with random weights.
 
-    `trees` go into each problem's buffer. All weights are random, a `pretrained` encoder's too.
+    Args:
+        key: For the weights.
+        settings: The domain, the method and the network's sizes.
+        words: The size of the vocabulary.
+        problems: How many there are to train on. Each has a row in the buffer.
+        steps: The length of the run, for the default optimiser's schedule.
+        trees: For each problem, those that its buffer starts with.
+        pretrained: The sizes of a BERT in place of the GRU. Its weights are random too.
+        frozen_size: The width of a frozen encoder's vectors, `vocabulary.embeddings.size`.
+        optimizer: Any optax transformation, in place of the one that `settings` describe.
+        domain: A stored solver's, in place of the one that `settings` describe.
+
+    Returns:
+        A `State`. Its buffer holds [problems, settings.buffer_size, size] tokens.
     """
-    method = METHODS[settings.method]
-    model = _network(settings, words, pretrained, meaning_size)
-    done = jnp.arange(1000) / 1000
-    if settings.schedule == "linear":
-        shares = jnp.minimum((done + 1e-3) / 0.02, 1 - done)
-    else:
-        shares = 0.5 ** (done * settings.epochs // 20)
+    method, domain = METHODS[settings.method], domain or settings.make_domain()
+    sizes = {"embedding_size": settings.embedding_size, "hidden_size": settings.hidden_size}
     rules = Rules(
-        model,
-        settings.optimizer,
-        method.explores,
-        method.chooses,
-        settings.fix_steps if method.fixes else 0,
-        jnp.bool_(method.remembers),
-        jnp.bool_(method.uses_gold or settings.tables),
-        jnp.float32(settings.batch_size),
-        jnp.float32(settings.dropout),
-        jnp.float32(settings.word_dropout),
-        jnp.float32(settings.weight_decay),
-        jnp.float32(settings.simplicity),
-        jnp.float32(settings.doubt),
-        jnp.float32(settings.lr * shares),
-        jnp.int32(steps),
+        model=domain.network(words, frozen_size, pretrained=pretrained, **sizes),
+        optimizer=optimizer or optimizers.default(settings.optimizer, settings.schedule),
+        fixer=domain.fixer,
+        explores=method.explores,
+        chooses=method.chooses,
+        fix_steps=settings.fix_steps if method.fixes else 0,
+        remembers=jnp.bool_(method.remembers),
+        uses_gold=jnp.bool_(method.uses_gold or domain.learns_synthetic_trees),
+        batch_size=jnp.float32(settings.batch_size),
+        dropout=jnp.float32(settings.dropout),
+        word_dropout=jnp.float32(settings.word_dropout),
+        simplicity=jnp.float32(settings.simplicity),
+        doubt=jnp.float32(settings.doubt),
     )
-    buffer = buffers.empty(problems, settings.buffer_size, BUCKETS[-1].tree_size)
+    buffer = buffers.empty(problems, settings.buffer_size, domain.max_tree_size)
     buffer = buffers.seeded(buffer, trees) if trees else buffer
-    params, optimizer = _init_weights(key, model, settings.optimizer)
-    return State(rules, jnp.int32(0), params, optimizer, buffer)
-
-
-def _network(
-    settings: TrainSettings, words: int, pretrained: BertConfig | None, meaning_size: int
-) -> Gts:
-    constants, sizes = len(settings.constants), (settings.embedding_size, settings.hidden_size)
-    if not settings.tables:
-        return Gts(words, constants, *sizes, pretrained=pretrained)
-    return TableGts(
-        words,
-        len(language.CONSTANTS) + constants,
-        *sizes,
-        operators=len(language.OPERATORS),
-        signatures=tuple(operator[:3] for operator in language.OPERATORS.values()),
-        root_type=language.ANSWER,
-        meaning_size=meaning_size,
-    )
+    params, opt_state = _init_weights(key, rules.model, rules.optimizer)
+    if not optimizer:
+        opt_state = optimizers.with_settings(opt_state, settings, steps)
+    return State(rules, jnp.int32(0), params, opt_state, buffer)
 
 
 @functools.partial(jax.jit, static_argnames=("model", "optimizer"))
-def _init_weights(key: jax.Array, model: Gts, optimizer: str) -> tuple[Params, optax.OptState]:
+def _init_weights(
+    key: jax.Array, model: Gts, optimizer: optax.GradientTransformation
+) -> tuple[Params, optax.OptState]:
     params = model.init(key)
-    return params, optimizers.directions(optimizer, 0).init(params)
+    return params, optimizer.init(params)
 
 
 @functools.partial(jax.jit, donate_argnames="state")
 def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[str, jax.Array]]:
+    """Explores, fixes and remembers trees, and takes one step of the optimiser on `loss`.
+
+    Args:
+        state: From `init`. It is donated, so it cannot be used again.
+        batch: From `batches.shuffled`.
+        key: For dropout, exploration and the choice among trees.
+
+    Returns:
+        The new state, and scalars: the number of `problems` and, as means over them, `loss`,
+        `trees` in the buffer and trees `learned`. The paper's methods add `found` and `unaided`.
+    """
+    chex.assert_rank([batch.problems, batch.words, batch.positions, batch.gold], [1, 3, 2, 2])
+    chex.assert_equal_shape_prefix(jax.tree.leaves(batch), 1)
     rules, model, batch = state.rules, state.rules.model, devices.split(batch)
     word_key, encoder_key, explore_key, choice_key, decoder_key = jax.random.split(key, 5)
-    words, layout = _partly_unknown(word_key, rules.word_dropout, batch)
-    dropout = Dropout(encoder_key, rules.dropout)
-    memory, through_encoder = jax.vjp(
-        lambda params: model.bind(params).encode(words, batch.positions, layout, dropout),
-        state.params,
-    )
+    hidden = _with_word_dropout(word_key, rules.word_dropout, batch)
 
+    def encode(params: Params) -> Memory:
+        dropout = Dropout(encoder_key, rules.dropout)
+        return model.bind(params).encode(hidden.words, hidden.positions, hidden.layout, dropout)
+
+    memory, through_encoder = jax.vjp(encode, state.params)  # Exploration reads it too.
     known = buffers.read(state.buffer, batch.problems, batch.gold.shape[1])
     forgotten = buffers.empty(*known.trees.shape)
     known = jax.tree.map(functools.partial(jnp.where, rules.remembers), known, forgotten)
@@ -142,14 +146,20 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
     if rules.chooses:
         known, learned = _choose(state, memory, batch, known, choice_key)
     trees = jnp.where(learned[..., None], known.trees, PAD)
-    dropout = Dropout(decoder_key, rules.dropout)
+    dropout, rows = Dropout(decoder_key, rules.dropout), losses.trees_at_a_time(model, batch)
     log_probs, (gradient, d_memory) = losses.with_gradient(
-        model, state.params, memory, trees, dropout, _rows(rules, batch)
+        model, state.params, memory, trees, dropout, rows
     )
-    gradient = optax.tree.add(gradient, *through_encoder(d_memory))
     # A mean over tokens, as in the released code, or batches of long trees would outweigh the rest.
     tokens = jnp.maximum((trees != PAD).sum(), rules.batch_size)
-    state = _update(state, optax.tree.scale(1 / tokens, gradient))
+    params, opt_state = updates.apply(
+        rules.optimizer,
+        state.opt_state,
+        state.params,
+        optax.tree.scale(1 / tokens, optax.tree.add(gradient, *through_encoder(d_memory))),
+        value=-log_probs.sum() / tokens,
+        value_fn=lambda p: losses.summed_loss(model, rows, p, encode(p), trees, dropout) / tokens,
+    )
 
     if not rules.chooses:
         scores = jnp.where(filled & (known.scores < buffers.KEEP), log_probs, known.scores)
@@ -158,30 +168,34 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
     counts |= {"loss": -log_probs, "trees": filled, "learned": learned}
     metrics = {name: each.sum() / problems for name, each in counts.items()}
     buffer = buffers.write(state.buffer, batch.problems, known)
-    return state.replace(buffer=buffer), metrics | {"problems": problems}
+    state = state.replace(step=state.step + 1, params=params, opt_state=opt_state, buffer=buffer)
+    return state, metrics | {"problems": problems}
 
 
-def _partly_unknown(key: jax.Array, rate: jax.Array, batch: Batch) -> tuple[Any, Layout | None]:
+def _with_word_dropout(key: jax.Array, rate: jax.Array, batch: Batch) -> Batch:
     def hide(key: jax.Array, ids: jax.Array) -> jax.Array:
         return jnp.where(jax.random.bernoulli(key, rate, ids.shape) & (ids > 0), UNKNOWN, ids)
 
-    if layout := batch.layout:
-        layout = layout._replace(leaves=hide(jax.random.fold_in(key, 1), layout.leaves))
-    return hide(key, batch.words), layout
-
-
-def _rows(rules: Rules, batch: Batch) -> int:
-    """How many trees are decoded together. More would often be padding, but suit a wide network."""
-    return min(-(-len(batch.problems) // 2), max(rules.model.hidden_size // 16, 16))
+    hide_more = functools.partial(hide, jax.random.fold_in(key, 1))
+    layout = batch.layout and batch.layout.map_ids(hide_more)
+    return batch._replace(words=hide(key, batch.words), layout=layout)
 
 
 def _explore(
     state: State, memory: Memory, batch: Batch, known: Buffer, key: jax.Array
 ) -> tuple[Buffer, dict[str, jax.Array]]:
-    rules, network = state.rules, (state.rules.model, state.params)
+    rules = state.rules
+    if not (rules.explores and rules.fixer):
+        return known, {}
+    network = rules.fixer, rules.model, state.params
     if rules.explores == "sizes":
-        found, unaided = exploring.explore(
-            *network, memory, batch, key, rules.fix_steps, _rows(rules, batch)
+        found, unaided = exploration.explore(
+            *network,
+            memory,
+            batch,
+            key,
+            rules.fix_steps,
+            losses.trees_at_a_time(rules.model, batch),
         )
         return buffers.add(known, found), {"unaided": unaided, "found": found[:, 0] != PAD}
     if rules.explores == "beams":
@@ -189,7 +203,7 @@ def _explore(
         need = jnp.where(batch.needed > 0, known.scores.max(1), jnp.inf)
         rows = jnp.argsort(need)[: -(-len(need) // 8)]
         memory, needy = jax.tree.map(lambda array: array[rows], (memory, batch))
-        fixed = exploring.fix_beams(*network, memory, needy, key, rules.fix_steps)
+        fixed = exploration.fix_beams(*network, memory, needy, key, rules.fix_steps)
         found = jnp.full((len(need), *fixed.shape[1:]), PAD).at[rows].set(fixed)
         for beam in reversed(range(found.shape[1])):
             known = buffers.add(known, found[:, beam])
@@ -205,19 +219,9 @@ def _choose(
     looked_at = losses.contenders(look_key, known) & ~gold.any(1, keepdims=True)
     trees = jnp.where(looked_at[..., None], known.trees, PAD)
     log_probs = losses.log_likelihoods(
-        rules.model, state.params, memory, trees, 2 * _rows(rules, batch)
+        rules.model, state.params, memory, trees, 2 * losses.trees_at_a_time(rules.model, batch)
     )
     uses = jax.nn.one_hot(trees - rules.model.operators, batch.prices.shape[1]).sum(2)
-    scores = log_probs - rules.simplicity * simplicity.cost(uses, batch.prices[:, None])
+    scores = log_probs - rules.simplicity * prices.cost(uses, batch.prices[:, None])
     learned = losses.choose(draw_key, jnp.where(looked_at, scores, -jnp.inf), rules.doubt)
     return known._replace(scores=jnp.where(looked_at, scores, known.scores)), learned | gold
-
-
-def _update(state: State, gradient: Params) -> State:
-    rules = state.rules
-    place = state.step / rules.steps * len(rules.rates)
-    rate = rules.rates.at[place.astype(int)].get(mode="clip")
-    directions = optimizers.directions(rules.optimizer, rules.weight_decay)
-    direction, optimizer = directions.update(gradient, state.optimizer, state.params)
-    params = optax.tree.add_scale(state.params, -rate, direction)
-    return state.replace(step=state.step + 1, params=params, optimizer=optimizer)

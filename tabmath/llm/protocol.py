@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from tabmath import settings
 from tabmath.llm.errors import CallError, PassingError, ServerError, classify
+from tabmath.settings import setting
 
 APIS = ("chat", "completions")
 DEFAULT_TOKENS = 512
@@ -28,22 +30,33 @@ class Given(NamedTuple):
 class ModelSettings:
     """A language model and how to ask it. Without `base_url`, the embedded model of that name."""
 
-    engine: str
-    base_url: str | None = None
-    api: str | None = None  # By default, chat with a server and completions without one.
-    temperature: float = 0.0
-    max_tokens: int | None = None  # By default 512, and more for a server's model that reasons.
-    top_p: float = 1.0
-    frequency_penalty: float = 0.0
-    presence_penalty: float = 0.0
-    seed: int = 0
-    precision: str = "float32"  # Of the embedded model's matrices, and what they multiply.
+    engine: str = setting(
+        dataclasses.MISSING, "The model's name on the server; or a hub name or folder."
+    )
+    base_url: str | None = setting(
+        None, "An OpenAI-compatible server, as in http://localhost:8080/v1."
+    )
+    api: str | None = setting(
+        None, "Default: chat with a server, or else completions.", choices=APIS
+    )
+    temperature: float = setting(0.0, "0 takes the likeliest token.", lower_bound=0)
+    max_tokens: int | None = setting(
+        None,
+        "The longest reply. Default: 512, or 16,384 once a server's model reasons.",
+        lower_bound=1,
+    )
+    top_p: float = setting(1.0, "Sample within this much probability.")
+    frequency_penalty: float = setting(0.0, "Lowers a token's logit for each earlier use.")
+    presence_penalty: float = setting(0.0, "Lowers a token's logit once it has been used.")
+    seed: int = settings.seed()
+    precision: str = setting(
+        "float32",
+        "Of the embedded model. bfloat16 is faster where the hardware has it, and rounds.",
+        choices=("float32", "bfloat16"),
+    )
 
     def __post_init__(self) -> None:
-        if self.api not in (None, *APIS):
-            raise ValueError(f"api must be chat or completions, not {self.api!r}.")
-        if self.precision not in ("float32", "bfloat16"):
-            raise ValueError(f"precision must be float32 or bfloat16, not {self.precision!r}.")
+        settings.check_choices(self)
         if self.base_url and self.precision != "float32":
             raise ValueError("precision is the embedded model's; a server chooses its own.")
         if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.token_limit >= 1):

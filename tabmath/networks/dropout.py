@@ -1,4 +1,4 @@
-"""Dropout that draws a byte for each value, since random bits are dear on a processor."""
+"""Dropout that draws a byte for each value, since random bits are slow on a processor."""
 
 import itertools
 

@@ -1,6 +1,7 @@
 """The layers of the goal-driven tree solver (Xie and Sun, 2019). `lbf.decoding` walks the tree."""
 
-from typing import Any, NamedTuple
+import math
+from typing import Any, ClassVar, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -63,6 +64,12 @@ class Gts(nn.Module):
     layers: int = 2
     pretrained: BertConfig | None = None  # In place of the GRU. Its id comes first at each place.
     operators: int = len(OPERATORS)
+    least_log_prob: ClassVar[float] = -math.inf  # Beam search does not wait for a tree below it.
+
+    @staticmethod
+    def largest_tree(leaves: Any) -> Any:
+        """For beam search. It goes by the problem's own leaves, so padding changes no result."""
+        return 2 * leaves + 9
 
     def setup(self) -> None:
         size, normal = self.hidden_size, nn.initializers.normal

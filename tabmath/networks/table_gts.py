@@ -3,7 +3,8 @@
 The table enters only through its leaves, so its length costs nothing.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -14,6 +15,7 @@ from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory, Place
 from tabmath.networks.linear import Linear
 
 WORD_RELATIONS, LEAF_RELATIONS = 6, 15  # Bits. The first says that the words mention the leaf.
+MAX_TREE_SIZE = 31
 _HEADS = 4
 _UNRELATED = 0.25  # The likeness of most pairs of words, by a sentence encoder.
 
@@ -25,7 +27,11 @@ class Layout(NamedTuple):
     types: Any  # [batch, constants + leaves]; bits.
     to_words: Any  # [batch, leaves, words]; bits.
     to_leaves: Any  # [batch, leaves, leaves]; bits.
-    meanings: Any  # [batch, words + leaves, width]; unit vectors from a frozen encoder.
+    embeddings: Any  # [batch, words + leaves, width]; unit vectors from a frozen encoder.
+
+    def map_ids(self, change: Callable[[jax.Array], jax.Array]) -> "Layout":
+        """With the vocabulary's ids changed, as word dropout does."""
+        return self._replace(leaves=change(self.leaves))
 
 
 class Typed(NamedTuple):
@@ -68,22 +74,29 @@ class TableGts(Gts):
 
     signatures: tuple[tuple[int, int, int], ...] = ()  # Each operator's left, right and result.
     root_type: int = 0
-    meaning_size: int = 1
+    frozen_size: int = 1  # The width of `Layout.embeddings`.
+    # Less likely trees tend to run on to the largest size.
+    least_log_prob: ClassVar[float] = -12.0
 
     def setup(self) -> None:
         super().setup()
         size, width = self.hidden_size, self.embedding_size
-        self.meaning, self.pointed = Linear(width, use_bias=False), Linear(width, use_bias=False)
+        self.project = Linear(width, use_bias=False, name="meaning")  # Its name in stored solvers.
+        self.pointed = Linear(width, use_bias=False)
         self.strengths = self.param("strengths", lambda _: jnp.array([1, 0.3, 0.3, 0, 0, 0, 1, 0]))
         self.leaf, self.relating, self.norm = Linear(size), Relating(), nn.LayerNorm()
         self.pending, self.summary = Linear(size), Linear(size)
         self.following = Linear(LEAF_RELATIONS + 2)
 
+    @staticmethod
+    def largest_tree(leaves: Any) -> Any:
+        return 0 * leaves + MAX_TREE_SIZE
+
     def blank_inputs(self) -> tuple:
         one = jnp.ones((1, 1, 1), int)
         types = jnp.ones((1, self.constants + 1), int)
-        meanings = jnp.ones((1, 2, self.meaning_size))
-        return one, one[0], Layout(one, types, one, one, meanings)
+        embeddings = jnp.ones((1, 2, self.frozen_size))
+        return one, one[0], Layout(one, types, one, one, embeddings)
 
     def encode(
         self,
@@ -94,25 +107,25 @@ class TableGts(Gts):
     ) -> Memory:
         assert layout
         count, mask, present = words.shape[1], words[..., 0] > 0, positions >= 0
-        likeness = layout.meanings[:, count:] @ layout.meanings[:, :count].mT
+        likeness = layout.embeddings[:, count:] @ layout.embeddings[:, :count].mT
         likeness = nn.relu(likeness - _UNRELATED) / (1 - _UNRELATED)
         lead = (likeness == likeness.max(1, keepdims=True)) * likeness  # Of each word's best leaf.
         to_words = jnp.concatenate(
             [_bits(layout.to_words, WORD_RELATIONS), likeness[..., None], lead[..., None]], -1
         )
 
-        meanings = self.meaning(layout.meanings * self.meaning_size**0.5) / 2
+        embeddings = self.project(layout.embeddings * self.frozen_size**0.5) / 2
         if dropout:  # Whole vectors, so that the network learns to do without any one of them.
-            meanings *= drop(jnp.ones((*meanings.shape[:2], 1)), dropout, 10)
+            embeddings *= drop(jnp.ones((*embeddings.shape[:2], 1)), dropout, 10)
         features, strength = self._embed(layout.leaves), to_words @ self.strengths
-        inputs = self._embed(words) + meanings[:, :count] + self.pointed(strength.mT @ features)
+        inputs = self._embed(words) + embeddings[:, :count] + self.pointed(strength.mT @ features)
         root, states = self._read_recurrent(inputs.swapaxes(0, 1), mask, dropout)
 
         # The words around a leaf's last mention, or else around the words most like it.
         last = to_words[..., 0] * (jnp.arange(count) >= positions[..., None])
         alike = jnp.where(last.any(-1, keepdims=True), last, to_words[..., -1] ** 2)
         pooled = alike / (alike.sum(-1, keepdims=True) + 0.02) @ states
-        parts = [features + meanings[:, count:] / 2, pooled, to_words.max(2)]
+        parts = [features + embeddings[:, count:] / 2, pooled, to_words.max(2)]
         leaves = self.leaf(drop(jnp.concatenate(parts, -1), dropout, 11))
 
         to_leaves = _bits(layout.to_leaves, LEAF_RELATIONS)

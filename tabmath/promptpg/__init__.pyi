@@ -1,11 +1,14 @@
 from .features import Encoder as Encoder
 from .loop import train as train
+from .losses import Batch as Batch
+from .losses import Replay as Replay
+from .losses import loss as loss
+from .losses import reinforce_loss as reinforce_loss
+from .losses import replay_loss as replay_loss
 from .prompts import FORMATS as FORMATS
 from .prompts import build_prompt as build_prompt
 from .selector import Selector as Selector
 from .settings import TrainSettings as TrainSettings
-from .steps import Batch as Batch
-from .steps import Replay as Replay
 from .steps import State as State
 from .steps import init as init
 from .steps import init_correction as init_correction

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tabmath.promptpg.settings import DEFAULT_BUDGETS, TrainSettings
-from tabmath.training import hosts, resuming, run_folder
+from tabmath.training import checkpointer, hosts, run_folder
 
 UNLIMITED = sys.maxsize
 _ADVICE = "To start a new run, give another --label."
@@ -17,6 +17,13 @@ class Budget(NamedTuple):
     # The `max_calls` that the run began with, which fixed how many problems it holds out.
     first_max_calls: int | None
     raised: bool = False
+
+    def announcement(self, training: int, scoring: int) -> str:
+        """What a run says before its first call, given the most calls of its two parts."""
+        limit = (
+            "" if self.calls == UNLIMITED else f", within a budget of {self.calls:,} (--max_calls)"
+        )
+        return f"Training makes at most {training:,} calls{limit}. Scoring makes {scoring:,} more."
 
 
 def for_run(settings: TrainSettings, served: bool, folder: str | Path | None) -> Budget:
@@ -43,7 +50,7 @@ def for_run(settings: TrainSettings, served: bool, folder: str | Path | None) ->
 
 
 def _stored(folder: Path, settings: TrainSettings) -> tuple[int, int | None] | None:
-    if (checkpoint := resuming.read_metadata(folder)) is None:
+    if (checkpoint := checkpointer.read_metadata(folder)) is None:
         return None
     if "budget" in checkpoint:
         return checkpoint["budget"]

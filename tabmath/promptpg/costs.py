@@ -1,5 +1,6 @@
 """What prompting will cost, worked out before any call: a bound, and a likely figure."""
 
+import itertools
 import re
 import statistics
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from tabmath.llm import ModelSettings
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts
+from tabmath.promptpg import attempts, prompts
 
 _CHAT_TEMPLATE_TOKENS, _LIKELY_CHAT_TEMPLATE_TOKENS = 100, 20
 _UNPROMPTED_REPLY_TOKENS = 150  # With no example to follow, a chat model explains itself.
@@ -19,7 +20,7 @@ class Prompting(NamedTuple):
     shot_number: int
     prompt_format: str
     template: prompts.Template
-    two_calls: bool = False  # The second repeats the first, with its reply.
+    think_first: bool = False  # Then a second call repeats the first, with its reply.
 
 
 class Cost(NamedTuple):
@@ -29,6 +30,34 @@ class Cost(NamedTuple):
 
     def __str__(self) -> str:
         return "{:,} calls, {:,} prompt tokens and {:,} reply tokens".format(*self)
+
+
+def describe(
+    way: Prompting,
+    model: ModelSettings,
+    scored: Sequence[Problem],
+    asked: Sequence[Problem] = (),
+    calls: int = 0,
+    epochs: int = 1,
+) -> str:
+    """For scoring each of `scored`, and making at most `calls` about `asked` over `epochs`."""
+    longest_first = sorted(asked, key=lambda problem: -len(way.template([], problem).encode()))
+    repeated = (problem for problem in longest_first for _ in range(max(epochs, 2)))
+    most = bound(way, [*scored, *itertools.islice(repeated, calls)], model)
+    usual = likely(way, [*scored, *itertools.islice(itertools.cycle(asked), calls)], model)
+    lines = [
+        f"At most {most}. That takes the longest examples, and a token for every byte.",
+        f"Likely {usual}, if the model writes like the examples.",
+    ]
+    if roomier := model.for_reasoning:
+        lines.append(
+            f"A model that reasons gets up to {roomier.token_limit:,} tokens a reply, and its "
+            "first calls are made twice. --max_tokens sets a limit."
+        )
+    prompt = way.template(way.pool[: way.shot_number], scored[0])
+    return "\n".join(
+        [*lines, "One prompt:\n", prompt + (attempts.THINK if way.think_first else "")]
+    )
 
 
 def bound(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Cost:
@@ -62,7 +91,7 @@ def count_tokens(text: str) -> int:
 
 def _total(way: Prompting, count: int, prompt_tokens: float, reply: float, second: int) -> Cost:
     """`reply` and `second` are the tokens of each first and second reply."""
-    if not way.two_calls:
+    if not way.think_first:
         return Cost(count, round(prompt_tokens), round(count * reply))
     repeated = 2 * prompt_tokens + count * (reply + _CHAT_TEMPLATE_TOKENS)
     return Cost(2 * count, round(repeated), round(count * (reply + second)))

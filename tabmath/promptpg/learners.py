@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath.problems import Problem
-from tabmath.promptpg import resemblance, steps, strategies
+from tabmath.promptpg import losses, similarity, steps, strategies
 from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Request
 from tabmath.promptpg.settings import TrainSettings
@@ -64,8 +64,8 @@ class Paper:
     ) -> Learned:
         size = min(self._settings.batch_size, len(self._problems))
         rows, picks, rewards = _padded(latest, [known.get(r, 0) for r in latest], size)
-        mask: Any = np.pad([request in known for request in latest], (0, size - len(latest)))
-        batch = steps.Batch(self._problems[rows], self._candidates, picks, rewards, None, mask)
+        mask = np.pad([request in known for request in latest], (0, size - len(latest)))
+        batch = losses.Batch(self._problems[rows], self._candidates, picks, rewards, None, mask)
         return steps.train_step(state, batch, exact=self._settings.exact_log_prob)
 
     def selector_params(self, params: Params) -> Params:
@@ -89,11 +89,11 @@ class Corrected:
             self._copies[strategies.identity(example)].append(place)
         self._identities = [strategies.identity(problem) for problem in train.problems]
         solved = _distinct([pool, train], without=held_out)
-        self._start = resemblance.fit(*solved, settings.embedding_size)
-        self._keys = resemblance.keys(self._start, *pool)
+        self._start = similarity.fit(*solved, settings.embedding_size)
+        self._keys = similarity.keys(self._start, *pool)
         self._candidates = jnp.asarray(self._keys)
-        self._queries = resemblance.queries(self._start, *train)
-        self._traits = resemblance.traits(self._start, self._queries)
+        self._queries = similarity.queries(self._start, *train)
+        self._traits = similarity.traits(self._start, self._queries)
         replies = min(len(train.problems) * settings.epochs, budget)
         self._size = max(min(replies, _MOST_ROWS, _MOST_LOGITS // len(self._keys)), _FEWEST_ROWS)
 
@@ -118,10 +118,10 @@ class Corrected:
         noise, pooling = _noise(rewards[: len(requests)], ids[: len(requests)])
         weights = np.zeros(self._size, np.float32)
         weights[: len(requests)] = len(known) / max(len(requests), 1)
-        replay = steps.Replay(
+        replay = losses.Replay(
             self._start_logits(rows), jnp.asarray(ids), jnp.asarray(weights), pooling
         )
-        batch = steps.Batch(self._traits[rows], self._candidates, picks, rewards / noise, replay)
+        batch = losses.Batch(self._traits[rows], self._candidates, picks, rewards / noise, replay)
         return _update(state, batch, self._settings.exact_log_prob)
 
     def selector_params(self, params: Params) -> Params:
@@ -178,7 +178,7 @@ def _noise(rewards: np.ndarray, problem_ids: np.ndarray) -> tuple[float, float]:
 
 
 @functools.partial(jax.jit, static_argnames="exact")
-def _update(state: steps.State, batch: steps.Batch, exact: bool) -> Learned:
+def _update(state: steps.State, batch: losses.Batch, exact: bool) -> Learned:
     def step(_: int, state: steps.State) -> steps.State:
         return steps.train_step(state, batch, exact=exact)[0]
 

@@ -1,10 +1,12 @@
-"""The training loop: the model's calls, checkpoints and progress around the pure steps."""
+"""Training a selector: the model's calls around the pure steps, and the check at the end."""
 
 import collections
+import contextlib
 import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, override
 
 import jax
 import numpy as np
@@ -14,24 +16,22 @@ from tabmath import caches
 from tabmath.formats import SELECTOR_FILE
 from tabmath.llm import Client
 from tabmath.problems import Problem
-from tabmath.promptpg import budgets, checking, learners, prompts, strategies
+from tabmath.promptpg import budgets, learners, prompts, strategies, validation
 from tabmath.promptpg.features import Encoder
 from tabmath.promptpg.learners import Encoded
 from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Reward, Rewards
 from tabmath.promptpg.selector import Selector
 from tabmath.promptpg.settings import TrainSettings
-from tabmath.training import checkpoints, hosts, metrics, migration, resuming
-
-# Steps lost since the last checkpoint are taken again from the reply cache, at no cost.
-_SECONDS_BETWEEN_CHECKPOINTS = 2.0
+from tabmath.settings import DEFAULT_SEED
+from tabmath.training import checkpointer, checkpoints, hosts, metrics, migration, updates
+from tabmath.training.trainer import Trainer
 
 _log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass
 class _Progress:
-    step: int = 0
     ran_out: bool = False
     epoch_reward: float = 0
     epoch_replies: int = 0
@@ -50,36 +50,58 @@ def train(
     reward: Reward | None = None,
     escape_line_breaks: bool | None = None,
 ) -> Selector:
-    """Trains a selector, or resumes from `folder`, and saves it there.
+    """Trains a selector, or resumes its training.
 
-    Our method holds out the last of `problems`, and they may all be candidates too.
-    `template(examples, problem)` writes a prompt, and `reward(problem, reply)` judges a reply.
-    A solution's line breaks are escaped only for a model that continues text, unless
-    `escape_line_breaks` says otherwise.
+    Args:
+        candidates: The pool of worked examples.
+        problems: Those to ask about. Our method holds out the last, and they may be candidates too.
+        client: The language model, whose replies earn the rewards.
+        encoder: Gives the policy's features.
+        settings: The method, the prompt's format and the budget.
+        folder: For checkpoints, metrics and the selector.
+        template: Writes a prompt from `(examples, problem)`, in place of the format.
+        reward: Judges `(problem, reply)` by a finite number, in place of the scorer.
+        escape_line_breaks: Whether to write a solution on one line. By default, only for a model
+            that continues text.
+
+    Returns:
+        The selector, which is also saved in `folder`.
     """
     if settings.reward == "likelihood" and (template or reward):
         raise ValueError("The likelihood reward takes no template or reward function.")
     problems, folder = _usable(candidates, problems, settings), hosts.start_alike(folder)
     budget = budgets.for_run(settings, bool(client.settings.base_url), folder)
     settings = dataclasses.replace(settings, max_calls=budget.first_max_calls)
-    if stored := resuming.read_metadata(folder):
+    if stored := checkpointer.read_metadata(folder):
         escape_line_breaks = migration.upgraded(stored)["escape_line_breaks"]
     escape = not client.settings.is_chat if escape_line_breaks is None else escape_line_breaks
     write = template or prompts.template(settings.prompt_format, escape)
     rewards = Rewards(client, candidates, problems, settings, write, reward)
     prompts.check_examples(rewards.template, candidates, settings.shot_number)
-    some = candidates[: settings.shot_number]
-    run = caches.digest(
-        [*map(migration.identity_of, (settings, client.settings)), encoder.model.revision]
-        + [[each.to_record() for each in part] for part in (candidates, problems)]
-        + [bool(reward), [rewards.template(some, problem) for problem in problems]]
-    )
+    records = [[each.to_record() for each in part] for part in (candidates, problems)]
+    asked_as = [write(candidates[: settings.shot_number], problem) for problem in problems]
+
+    def digest(settings: TrainSettings) -> str:
+        model = client.settings
+        if (
+            model.seed == DEFAULT_SEED
+            and settings.seed == migration.FORMER_SEED
+            and not model.temperature
+        ):
+            model = dataclasses.replace(model, seed=settings.seed)  # No request holds it.
+        identities = map(migration.identity_of, (settings, model))
+        return caches.digest(
+            [*identities, encoder.model.revision, *records, bool(reward), asked_as]
+        )
+
+    settings = migration.with_former_seed(settings, digest, stored)
     features = np.split(
         encoder([*candidates, *problems], settings.prompt_format), [len(candidates)]
     )
     pool = Encoded(candidates, features[0])
     asked = Encoded(problems, features[1])
-    trainer = _Trainer(pool, asked, rewards, settings, folder, run, budget, escape)
+    trainer = _Trainer(pool, asked, rewards, settings, folder, digest(settings), budget, escape)
+    trainer.start()
 
     def selector_with(params: Params) -> Selector:
         weights = jax.device_get(trainer.learner.selector_params(params))
@@ -90,12 +112,13 @@ def train(
 
     with tqdm(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
         rewards.on_reply = bar.update
-        trainer.run(bar)
+        trainer.bar, bar.total = bar, trainer.most_calls
+        trainer.run()
         if settings.method == "paper":
             selector = selector_with(trainer.best_params)
         else:
             selector = trainer.pick(
-                selector_with(trainer.start), selector_with(trainer.state.params)
+                selector_with(trainer.first_params), selector_with(trainer.state.params)
             )
     if trainer.progress.ran_out:
         _log.warning(
@@ -125,7 +148,13 @@ def _usable(
     return usable
 
 
-class _Trainer:
+class _Trainer(Trainer[_Progress]):
+    # Steps lost since the last checkpoint are taken again from the reply cache, at no cost.
+    seconds_between_checkpoints = 2
+    timed = False  # So a resumed run's files are an unbroken one's, byte for byte.
+
+    bar: tqdm  # One for the whole run, which counts calls.
+
     def __init__(
         self,
         pool: Encoded,
@@ -138,7 +167,7 @@ class _Trainer:
         escape_line_breaks: bool,
     ) -> None:
         self.fixed = {"budget": budget[:2], "escape_line_breaks": escape_line_breaks}
-        self.settings, self.rewards, self.folder = settings, rewards, folder
+        self.settings, self.rewards, self.budget_raised = settings, rewards, budget.raised
         held_out = settings.held_out_number(len(asked.problems))
         self.count = len(asked.problems) - held_out
         self.held_out = asked.problems[self.count :]
@@ -157,32 +186,28 @@ class _Trainer:
             else learners.Corrected(pool, train, self.held_out, settings, self.budget)
         )
         self.batch_size = min(settings.batch_size, self.count)
-        self.steps_per_epoch = -(-self.count // self.batch_size)
+        super().__init__(folder, run, settings.epochs)
 
         init_key, self.key = jax.random.split(jax.random.key(settings.seed))
         self.state = self.learner.init(init_key)
-        self.start = self.best_params = self.state.params
+        self.first_params = self.best_params = self.state.params
         self.progress = _Progress()
-        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS, timed=False)
-        if self.keeper.resumes:
-            self._restore()
-        if budget.raised:
-            self._go_on()
-        if budget.raised or not self.keeper.resumes:
-            self._save()
-        metrics.rewind(self.folder, self.progress.step)
 
-    def run(self, bar: tqdm) -> None:
-        bar.total = self.most_calls
-        while self._steps_left:
-            calls_before = self.rewards.spent["calls"]
-            self._take_step(bar)
-            # As the policy settles, fewer of its requests are new, so go by the latest step.
-            calls, steps_left = self.rewards.spent["calls"], self._steps_left
-            expected = steps_left and max((calls - calls_before) * steps_left, self.batch_size)
-            bar.total = min(calls + expected + 2 * len(self.held_out), self.most_calls)
-            if not steps_left or self.keeper.due:
-                self._save()
+    @override
+    def start(self) -> None:
+        super().start()
+        if self.budget_raised:
+            self.progress.ran_out = False
+            self._count_earlier_check()
+            self.save()
+
+    def _count_earlier_check(self) -> None:
+        """Its calls came after the last checkpoint, and are counted only in its selector."""
+        if (self.folder / SELECTOR_FILE).exists():
+            with checkpoints.opened(self.folder / SELECTOR_FILE) as (_, stored):
+                self.rewards.spent = max(
+                    self.rewards.spent, stored["spent"], key=lambda s: s["calls"]
+                )
 
     def pick(self, start: Selector, learned: Selector) -> Selector:
         """The learned selector if it is clearly better on the held-out problems, else the start."""
@@ -192,43 +217,56 @@ class _Trainer:
             for index, picks in enumerate(selector.places(self.held_out), self.count)
         ]
         earned, _ = self.rewards.gather(requests, self.budget)
-        check = checking.compare(earned[: len(self.held_out)], earned[len(self.held_out) :])
+        check = validation.compare(earned[: len(self.held_out)], earned[len(self.held_out) :])
         picked = learned if check.helped else start
         picked.check = check
         return picked
 
     @property
-    def _steps_left(self) -> int:
-        last_step = self.settings.epochs * self.steps_per_epoch
-        return 0 if self.progress.ran_out or not self.most_calls else last_step - self.progress.step
+    @override
+    def stopped(self) -> bool:
+        return self.progress.ran_out or not self.most_calls
 
-    def _take_step(self, bar: tqdm) -> None:
-        progress = self.progress
-        epoch, place = divmod(progress.step, self.steps_per_epoch)
-        rows = np.arange(self.batch_size) + place * self.batch_size
-        key = jax.random.fold_in(self.key, progress.step)
-        picks = self.learner.draw(self.state.params, np.minimum(rows, self.count - 1), key)
-        drawn = zip(rows[rows < self.count].tolist(), picks.tolist(), strict=False)
+    @override
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        """The problems' places. Those of the last batch may run past the end."""
+        firsts = range(0, self.count, self.batch_size)
+        return [np.arange(first, first + self.batch_size) for first in firsts]
+
+    @override
+    def progress_bar(self) -> contextlib.nullcontext[tqdm]:
+        return contextlib.nullcontext(self.bar)
+
+    @override
+    def take_step(self, batch: np.ndarray, key: jax.Array, bar: tqdm) -> None:
+        progress, calls_before = self.progress, self.rewards.spent["calls"]
+        picks = self.learner.draw(self.state.params, np.minimum(batch, self.count - 1), key)
+        drawn = zip(batch[batch < self.count].tolist(), picks.tolist(), strict=False)
         requests = [(row, *row_picks) for row, row_picks in drawn]
         budget = self.budget - 2 * len(self.held_out)
         rewards, progress.ran_out = self.rewards.gather(requests, budget)
         self.state, measured = self.learner.learn(self.state, requests, self.rewards.known)
 
         earned = [reward for reward in rewards if reward is not None]
-        progress.step += 1
         progress.epoch_reward += sum(earned)
         progress.epoch_replies += len(earned)
         if progress.best_reward is None:  # Until an epoch is whole, the latest weights stand.
             self.best_params = self.state.params
-        if place == self.steps_per_epoch - 1 and not progress.ran_out:
-            self._end_epoch()
-        line = {"step": progress.step, "epoch": epoch + 1, **self.rewards.spent}
+        reward, epoch = sum(earned) / max(len(earned), 1), self.position.epoch + 1
+        line = {"step": self.position.step, "epoch": epoch, **self.rewards.spent}
         line |= {name: value.item() for name, value in measured.items()}
-        reward = sum(earned) / max(len(earned), 1)
         metrics.append(self.folder, line | {"replies": len(earned), "reward": reward})
-        bar.set_postfix(epoch=epoch + 1, reward=f"{reward:+.2f}", refresh=False)
+        bar.total = self._expected_calls(self.rewards.spent["calls"] - calls_before)
+        bar.set_postfix(epoch=epoch, reward=f"{reward:+.2f}", refresh=False)
 
-    def _end_epoch(self) -> None:
+    def _expected_calls(self, latest: int) -> int:
+        """As the policy settles, fewer of its requests are new, so go by the latest step's."""
+        steps_left = 0 if self.stopped else self.epochs * len(self.batches(0)) - self.position.step
+        to_come = steps_left and max(latest * steps_left, self.batch_size)
+        return min(self.rewards.spent["calls"] + to_come + 2 * len(self.held_out), self.most_calls)
+
+    @override
+    def end_epoch(self, bar: tqdm) -> None:
         progress = self.progress
         if progress.epoch_replies:
             reward = progress.epoch_reward / progress.epoch_replies
@@ -236,28 +274,18 @@ class _Trainer:
                 progress.best_reward, self.best_params = reward, self.state.params
         progress.epoch_reward = progress.epoch_replies = 0
 
-    def _go_on(self) -> None:
-        """Takes training up again where its earlier budget ran out."""
-        if not self.progress.ran_out:
-            return
-        self.progress.ran_out = False
-        if not self.progress.step % self.steps_per_epoch:
-            self._end_epoch()
-        if (self.folder / SELECTOR_FILE).exists():  # The calls for its check count too.
-            with checkpoints.opened(self.folder / SELECTOR_FILE) as (_, stored):
-                self.rewards.spent = max(
-                    self.rewards.spent, stored["spent"], key=lambda s: s["calls"]
-                )
+    @override
+    def arrays(self) -> dict[str, Any]:
+        state = {"params": self.state.params, "moments": updates.moments(self.state.opt_state)}
+        return {"state": state, "best": self.best_params}
 
-    def _save(self) -> None:
-        tree, progress = (
-            {"state": self.state, "best": self.best_params},
-            dataclasses.asdict(self.progress),
-        )
-        self.keeper.save(tree, progress, rewards=self.rewards.to_json(), **self.fixed)
+    @override
+    def metadata(self) -> dict[str, Any]:
+        return {"rewards": self.rewards.to_json(), **self.fixed}
 
-    def _restore(self) -> None:
-        tree, stored = self.keeper.load({"state": self.state, "best": self.best_params})
-        self.state, self.best_params = tree["state"], tree["best"]
-        self.progress = _Progress(**stored["progress"])
-        self.rewards.restore(stored["rewards"])
+    @override
+    def restore(self, arrays: dict[str, Any], metadata: dict[str, Any]) -> None:
+        opt_state = updates.with_moments(self.state.opt_state, arrays["state"]["moments"])
+        self.state = self.state.replace(params=arrays["state"]["params"], opt_state=opt_state)
+        self.best_params = arrays["best"]
+        self.rewards.restore(metadata["rewards"])

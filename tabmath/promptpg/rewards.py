@@ -6,7 +6,7 @@ from typing import Any
 
 from tabmath.llm import Client, Reply
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts, scoring
+from tabmath.promptpg import attempts, prompts
 from tabmath.promptpg.settings import TrainSettings
 
 type Reward = Callable[[Problem, str], float]  # For a problem and its reply; more is better.
@@ -62,14 +62,14 @@ class Rewards:
         examples = [[self._candidates[pick] for pick in reversed(row)] for _, *row in requests]
         asked = self._client, problems, examples
         if self._settings.reward == "likelihood":
-            replies = scoring.likelihoods(*asked, self._settings.prompt_format, self.on_reply)
+            replies = attempts.likelihoods(*asked, self._settings.prompt_format, self.on_reply)
             return [(reply, reply.log_likelihood) for reply in replies]
         if self._reward:
-            _, replies = scoring.ask(*asked, self.template, self.on_reply)
+            _, replies = attempts.ask(*asked, self.template, self.on_reply)
             pairs = zip(problems, replies, strict=True)
             return [(r, None if r.error else self._own_reward(p, r.text)) for p, r in pairs]
-        attempts = scoring.attempt(*asked, self.template, self.on_reply)
-        return [(attempt.reply, attempt.reward) for attempt in attempts]
+        judged = attempts.attempt(*asked, self.template, self.on_reply)
+        return [(attempt.reply, attempt.reward) for attempt in judged]
 
     def _own_reward(self, problem: Problem, text: str) -> float:
         assert self._reward

@@ -10,8 +10,8 @@ import numpy as np
 from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
 from tabmath.promptpg import policy, prompts, spaces, strategies
-from tabmath.promptpg.checking import Check
 from tabmath.promptpg.features import Encoder
+from tabmath.promptpg.validation import Check
 from tabmath.training import checkpoints, migration
 
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
@@ -58,6 +58,17 @@ class Selector:
         selector.add(pool)
         return selector
 
+    @property
+    def title(self) -> str:
+        """What reports call it."""
+        return "PromptPG" if "h" in self.params else "Selector"
+
+    @property
+    def notes(self) -> list[str]:
+        """What reports say of its training."""
+        spent = [f"Training used {self.spent['calls']:,} calls."] if self.spent else []
+        return [str(self.check), *spent] if self.check else spent
+
     def add(self, examples: Sequence[Problem]) -> None:
         """With no training, since the policy scores any example by its text."""
         prompts.check_examples(self._write, examples, max(self.shot_number, 1))
@@ -70,9 +81,15 @@ class Selector:
     def select(
         self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
     ) -> list[Problem]:
-        """The best-scored examples in prompt order, the best last. Never the problem itself.
+        """Chooses examples for one problem, and never the problem itself.
 
-        An example is passed over if it would take the whole prompt past `max_tokens`.
+        Args:
+            problem: It needs no answer.
+            max_tokens: An example is passed over if it would take the whole prompt past this.
+            count_tokens: Counts a text's tokens. By default, every byte is one.
+
+        Returns:
+            Up to `shot_number` examples in prompt order, the best last.
         """
         return self.select_many([problem], max_tokens, count_tokens)[0]
 

@@ -4,7 +4,9 @@ import dataclasses
 import math
 from typing import Any
 
-from tabmath.promptpg.checking import FEWEST_PROBLEMS
+from tabmath import settings
+from tabmath.promptpg.validation import FEWEST_PROBLEMS
+from tabmath.settings import setting
 
 METHODS: dict[str, dict[str, Any]] = {
     "corrected": {"epochs": 5, "lr": 0.02, "embedding_size": 16},
@@ -20,30 +22,32 @@ _CALLS_PER_HELD_OUT = 10  # Each takes two, so checking costs a fifth of a budge
 class TrainSettings:
     """Those left at None take their method's value."""
 
-    method: str = "corrected"
-    prompt_format: str = "TQ-SA"
-    shot_number: int = 2
-    epochs: Any = None
-    batch_size: int = 20
-    lr: Any = None
-    embedding_size: Any = None
-    exact_log_prob: bool = True  # False gives the paper's form; see `policy.log_probability`.
-    reward: str = "answer"
-    valid_number: int = 100  # The most problems to hold out, for our method.
-    max_calls: int | None = None  # By default, one of DEFAULT_BUDGETS; or none, if embedded.
-    seed: int = 0
+    method: str = setting("corrected", "Ours, or the paper's Algorithm 1.", choices=METHODS)
+    prompt_format: str = setting("TQ-SA", "Input-output parts: Table, Question, Solution, Answer.")
+    shot_number: int = setting(2, "Examples in each prompt.", lower_bound=0)
+    epochs: int = setting(None, "Passes over the training problems: 5, or the paper's 20.")
+    batch_size: int = setting(20, "Problems that are asked about between updates.")
+    lr: float = setting(None, "Adam's learning rate: 0.02, or the paper's 0.001.")
+    embedding_size: int = setting(None, "Width of what is learned: 16, or the paper's 128.")
+    exact_log_prob: bool = setting(
+        True, "Allow for drawing without replacement; the paper does not."
+    )
+    reward: str = setting(
+        "answer", "A right answer, or the gold reply's likelihood.", choices=REWARDS
+    )
+    valid_number: int = setting(100, "At most this many problems are held out, to test learning.")
+    max_calls: int | None = setting(
+        None,
+        "The budget for training, which a resumed run may raise. With a server it is 1,000, or the "
+        "paper's 3,200; in the quick start, 60. Scoring is extra.",
+    )
+    seed: int = settings.seed()
 
     def __post_init__(self) -> None:
-        for name, allowed in (("method", METHODS), ("reward", REWARDS)):
-            if getattr(self, name) not in allowed:
-                options = " or ".join(allowed)
-                raise ValueError(f"{name} must be {options}, not {getattr(self, name)!r}.")
-        for name, value in METHODS[self.method].items():
-            if getattr(self, name) is None:
-                object.__setattr__(self, name, value)
-        for name in ("shot_number", "epochs", "batch_size", "lr", "embedding_size", "valid_number"):
-            if not 0 < getattr(self, name) < math.inf:
-                raise ValueError(f"{name} must be above 0 to train, not {getattr(self, name)}.")
+        settings.check_choices(self)
+        settings.fill_in(self, **METHODS[self.method])
+        sizes = ("shot_number", "epochs", "batch_size", "embedding_size", "valid_number")
+        settings.check_positive(self, (*sizes, "lr"))
         if self.max_calls is not None and self.max_calls < 0:
             raise ValueError(f"max_calls cannot be negative, and is {self.max_calls}.")
         if self.method == "paper" and self.reward == "likelihood":

@@ -77,7 +77,7 @@ def difference_text(
 ) -> str:
     """`figures` are the difference and the ends of its interval."""
     mean, low, high = (f"{figure:+.{digits}f}" for figure in figures)
-    noise = ", so within noise" * (figures[1] <= 0 <= figures[2])
+    noise = ", so within noise" if figures[1] <= 0 <= figures[2] else ""
     return (
         f"{name} less {other}: {mean} {unit}, with a paired 95% interval of {low} to {high}{noise}."
     )

@@ -1,11 +1,11 @@
-"""The loop around `train_step`: epochs, progress, checkpoints, and picking the best weights."""
+"""Fine-tuning a model: the steps, and picking the epoch that tunes best."""
 
 import dataclasses
 import functools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import jax
 import numpy as np
@@ -17,18 +17,15 @@ from tabmath.seq2seq import steps
 from tabmath.seq2seq.batches import Batches
 from tabmath.seq2seq.model import Model
 from tabmath.seq2seq.settings import TrainSettings
-from tabmath.training import checkpoints, devices, hosts, metrics, migration, resuming
+from tabmath.training import checkpointer, checkpoints, devices, hosts, migration, updates
+from tabmath.training.trainer import Trainer, check_finite
 
-_SECONDS_BETWEEN_CHECKPOINTS = 300  # One holds three times the model's size.
 _LONGEST_ANSWER = 100
 _log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass
 class _Progress:
-    epoch: int = 0
-    place: int = 0  # In the epoch.
-    step: int = 0
     best_loss: float | None = None
     totals: dict[str, float] = dataclasses.field(default_factory=dict)  # Over this epoch.
 
@@ -40,7 +37,18 @@ def train(
     settings: TrainSettings,
     folder: str | Path,
 ) -> Model:
-    """Fine-tunes in `folder`, or resumes there. Returns the epoch of least loss on `tuning`."""
+    """Fine-tunes a model, or resumes its fine-tuning.
+
+    Args:
+        model: From `Model.pretrained` or `Model.load`.
+        problems: With their answers.
+        tuning: Held-out problems, which pick the epoch.
+        settings: The schedule and the batches.
+        folder: For checkpoints, metrics and the model.
+
+    Returns:
+        The model of the epoch with the least loss on `tuning`, which is also saved in `folder`.
+    """
     model = dataclasses.replace(
         model,
         trained_on=model.trained_on.union(fingerprints(problems)),
@@ -48,8 +56,8 @@ def train(
     )
     folder = hosts.start_alike(folder)
     trainer = _Trainer(model, problems, tuning, settings, folder)
-    while trainer.progress.epoch < settings.epochs:
-        trainer.finish_epoch()
+    trainer.start()
+    trainer.run()
     return Model.load(folder)
 
 
@@ -69,7 +77,9 @@ def _batches(
     return batches, sum(each.rows_cut > 0 for each in read)
 
 
-class _Trainer:
+class _Trainer(Trainer[_Progress]):
+    seconds_between_checkpoints = 300  # One holds three times the model's size.
+
     def __init__(
         self,
         model: Model,
@@ -78,71 +88,72 @@ class _Trainer:
         settings: TrainSettings,
         folder: Path,
     ) -> None:
-        self.model, self.settings, self.folder, self.count = model, settings, folder, len(problems)
-        self.batches, self.cut = _batches(model, problems, settings)
+        self.model, self.count = model, len(problems)
+        self.training, self.cut = _batches(model, problems, settings)
         self.tuning, _ = _batches(model, tuning, settings)
         if self.cut:
             _log.warning("%d training problems lose rows of their tables, to fit.", self.cut)
         records = [[problem.to_record() for problem in part] for part in (problems, tuning)]
-        run = caches.digest(
-            [migration.identity_of(settings), records, checkpoints.digest(model.params)]
-        )
-        self.progress = _Progress()
-        self.keeper = resuming.Keeper(folder, run, _SECONDS_BETWEEN_CHECKPOINTS)
+        weights = checkpoints.digest(model.params)
+
+        def digest(settings: TrainSettings) -> str:
+            return caches.digest([migration.identity_of(settings), records, weights])
+
+        stored = checkpointer.read_metadata(folder)
+        self.settings: TrainSettings = migration.with_former_seed(settings, digest, stored)
+        super().__init__(folder, digest(self.settings), settings.epochs)
+        self.key, self.progress = jax.random.key(self.settings.seed), _Progress()
         start = functools.partial(steps.init, model.config, learning_rate=settings.lr)
-        if self.keeper.resumes:
-            state, stored = self.keeper.load(jax.eval_shape(start, model.params))
-            self.state = jax.tree.map(jax.numpy.array, state)
-            self.progress = _Progress(**stored["progress"])
-        else:
-            self.state = start(model.params)
-            self._save()
-        metrics.rewind(folder, self.progress.epoch)
+        # A resumed run needs only the shapes, which saves gigabytes.
+        self.state = jax.eval_shape(start, model.params) if stored else start(model.params)
 
-    def finish_epoch(self) -> None:
-        progress, settings = self.progress, self.settings
-        plan = self.batches.plan(np.random.default_rng([settings.seed, progress.epoch]))
-        title, done = (
-            f"Epoch {progress.epoch + 1}/{settings.epochs}",
-            progress.totals.get("problems", 0),
-        )
-        with tqdm(desc=title, total=self.count, initial=int(done), unit="problem") as bar:
-            for rows in plan[progress.place :]:
-                key = jax.random.fold_in(jax.random.key(settings.seed), progress.step)
-                batch = self.batches.lay_out(rows)
-                self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
-                self._count(jax.device_get(measured), bar)
-                if self.keeper.due:
-                    self._save()
-            self._tune(bar)
-        self._save()
+    @override
+    def batches(self, epoch: int) -> list[list[list[int]]]:
+        return self.training.plan(np.random.default_rng([self.settings.seed, epoch]))
 
-    def _count(self, measured: dict[str, Any], bar: tqdm) -> None:
-        if not np.isfinite(measured["loss"]):
-            raise ValueError(f"The loss is {measured['loss']}; try an lr below {self.settings.lr}.")
-        progress, totals = self.progress, self.progress.totals
-        progress.place, progress.step = progress.place + 1, progress.step + 1
+    @override
+    def progress_bar(self) -> tqdm:
+        return self.epoch_bar(self.count, self.progress.totals.get("problems", 0))
+
+    @override
+    def take_step(self, batch: list[list[int]], key: jax.Array, bar: tqdm) -> None:
+        arrays = self.training.lay_out(batch)
+        self.state, measured = devices.on_all(steps.train_step, self.state, arrays, key)
+        measured, totals = jax.device_get(measured), self.progress.totals
+        check_finite(float(measured["loss"]), self.settings.lr)
         for name, value in (measured | {"loss": measured["loss"] * measured["tokens"]}).items():
             totals[name] = totals.get(name, 0) + float(value)
         bar.set_postfix(loss=f"{totals['loss'] / totals['tokens']:.3f}", refresh=False)
         bar.update(int(measured["problems"]))
 
-    def _tune(self, bar: tqdm) -> None:
-        progress, params, total, tokens = self.progress, devices.local(self.state.params), 0.0, 0
+    @override
+    def end_epoch(self, bar: tqdm) -> None:
+        progress, params = self.progress, devices.local(self.state.params)
+        loss = progress.totals["loss"] / progress.totals["tokens"]
+        tuning_loss, progress.totals = self._tuning_loss(params), {}
+        if progress.best_loss is None or tuning_loss < progress.best_loss:
+            progress.best_loss = tuning_loss
+            dataclasses.replace(self.model, params=params).save(self.folder)
+        losses = {"loss": round(loss, 4), "tuning_loss": round(tuning_loss, 4)}
+        self.record_epoch(losses | {"tables_cut": self.cut})
+        bar.set_postfix(losses)
+
+    def _tuning_loss(self, params: steps.Params) -> float:
+        total, tokens = 0.0, 0
         for batch in map(self.tuning.lay_out, self.tuning.plan(np.random.default_rng(0))):
             tokens += int(np.count_nonzero(batch.target.segments))
             for index in range(len(batch.labels)):
                 part = jax.tree.map(lambda array, index=index: array[index], batch)
                 total += float(steps.summed_loss(self.model.config, params, part))
-        loss, tuning_loss = progress.totals["loss"] / progress.totals["tokens"], total / tokens
-        if progress.best_loss is None or tuning_loss < progress.best_loss:
-            progress.best_loss = tuning_loss
-            dataclasses.replace(self.model, params=params).save(self.folder)
-        progress.epoch, progress.place, progress.totals = progress.epoch + 1, 0, {}
-        line = {"step": progress.step, "epoch": progress.epoch, "seconds": self.keeper.seconds}
-        losses = {"loss": round(loss, 4), "tuning_loss": round(tuning_loss, 4)}
-        metrics.append(self.folder, line | losses | {"tables_cut": self.cut})
-        bar.set_postfix(losses)
+        return total / tokens
 
-    def _save(self) -> None:
-        self.keeper.save(self.state, dataclasses.asdict(self.progress))
+    @override
+    def arrays(self) -> dict[str, Any]:
+        return {"params": self.state.params, "moments": updates.moments(self.state.opt_state)}
+
+    @override
+    def restore(self, arrays: dict[str, Any], metadata: dict[str, Any]) -> None:
+        fresh = steps.init(self.model.config, {}, self.settings.lr)
+        params, moments = jax.tree.map(jax.numpy.array, (arrays["params"], arrays["moments"]))
+        opt_state = updates.with_moments(fresh.opt_state, moments)
+        self.state = fresh.replace(params=params, opt_state=opt_state)

@@ -14,7 +14,7 @@ import safetensors.numpy
 from flax import serialization, traverse_util
 
 from tabmath import formats
-from tabmath.training.writing import write_atomically
+from tabmath.training.atomic_files import write_atomically
 
 
 class Damaged(ValueError):

@@ -1,4 +1,4 @@
-"""A run's `metrics.jsonl`: one line for each step."""
+"""A run's `metrics.jsonl`: one line for each step or each epoch."""
 
 import json
 from pathlib import Path
@@ -7,11 +7,12 @@ from typing import Any
 FILE_NAME = "metrics.jsonl"
 
 
-def rewind(folder: Path, steps: int) -> None:
-    """Drops the lines of steps after the checkpoint, which a resumed run will take again."""
+def rewind(folder: Path, step: int) -> None:
+    """Drops the lines of steps after the checkpoint's, which a resumed run will take again."""
     with (folder / FILE_NAME).open("a+b") as file:
         file.seek(0)
-        file.truncate(sum(len(line) for line in file.readlines()[:steps] if line.endswith(b"\n")))
+        whole = (line for line in file.readlines() if line.endswith(b"\n"))
+        file.truncate(sum(len(line) for line in whole if json.loads(line)["step"] <= step))
 
 
 def append(folder: Path, metrics: dict[str, Any]) -> None:

@@ -6,8 +6,11 @@ came before, give the earlier behaviour in `FORMER_VALUES`.
 """
 
 import dataclasses
-from collections.abc import Mapping
+import logging
+from collections.abc import Callable, Mapping
 from typing import Any
+
+from tabmath.settings import DEFAULT_SEED
 
 # What runs did before a setting existed. A resumed run keeps it, unless the user says otherwise.
 FORMER_VALUES: dict[str, Any] = {"escape_line_breaks": True}
@@ -25,6 +28,9 @@ _FORMAT_1_NAMES = """
 _IN_FORMAT_1 = frozenset(_FORMAT_1_NAMES.split())
 # Format 1 wrote these where None is written now.
 _WRITTEN_FOR_NONE = {"max_tokens": 512}
+FORMER_SEED = 0  # The default of some settings in Python, though never of the flag.
+
+_log = logging.getLogger(__name__)
 
 
 def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,3 +51,28 @@ def identity_of(settings: Any) -> dict[str, Any]:
     """The same, for a dataclass of settings."""
     defaults = {field.name: field.default for field in dataclasses.fields(settings)}
     return identity(dataclasses.asdict(settings), defaults)
+
+
+def with_former_seed(
+    settings: Any, digest_of: Callable[[Any], str], checkpoint: Mapping[str, Any] | None
+) -> Any:
+    """The settings, with the former default seed if the run in `checkpoint` began with that."""
+    if not checkpoint or settings.seed != DEFAULT_SEED:
+        return settings
+    former = dataclasses.replace(settings, seed=FORMER_SEED)
+    if digest_of(former) != checkpoint["run"]:
+        return settings
+    _log.warning("This run began with the seed %d, and goes on with it.", FORMER_SEED)
+    return former
+
+
+def with_position(progress: Mapping[str, Any], steps_per_epoch: int) -> dict[str, Any]:
+    """A checkpoint's progress. Trainers whose epochs are all as long used to count only steps."""
+    epoch, place = divmod(progress["step"], steps_per_epoch)
+    return {"epoch": epoch, "place": place} | dict(progress)
+
+
+def solver_metadata(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A solver's. It used to name no domain, and to call `frozen_size` otherwise."""
+    model = {"frozen_size" if n == "meaning_size" else n: v for n, v in stored["model"].items()}
+    return {"domain": "tables" if "language" in stored else "arithmetic", **stored, "model": model}

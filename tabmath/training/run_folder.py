@@ -8,7 +8,7 @@ import filelock
 
 from tabmath import formats
 from tabmath.training import hosts, migration
-from tabmath.training.writing import write_atomically
+from tabmath.training.atomic_files import write_atomically
 
 FLAGFILE = "flags.cfg"
 _ADVICE = "To start a new run, give another --label."

@@ -15,7 +15,9 @@ from jax.flatten_util import ravel_pytree
 
 from tabmath.commands import cli
 from tabmath.training import checkpoints, metrics
-from tabmath.training.resuming import LATEST, PREVIOUS
+from tabmath.training.checkpointer import LATEST, PREVIOUS
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +28,7 @@ def model():
 
 
 @pytest.fixture(scope="module")
-def home(torch, tmp_path_factory):
+def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trainers")
     small_runs.write_inputs(folder)
     with pytest.MonkeyPatch.context() as patch:

@@ -116,7 +116,7 @@ def test_refusals(tmp_path, name, contents, cause):
         ("3 h 20 min", None),
         ("over 5", None),
         ("7-", None),
-        ("5k", None),
+        ("5k", "5000"),
     ],
 )
 def test_an_answer_may_have_a_unit(tmp_path, answer, value):

@@ -14,7 +14,8 @@ from command_line import error_of
 
 from tabmath import Problem, lbf
 from tabmath.commands import cli
-from tabmath.lbf import loop, losses, scoring, search
+from tabmath.domains.arithmetic import search
+from tabmath.lbf import accuracy, loop, losses
 
 SMALL = word_problems.SMALL | {"lr": 0.02, "epochs": 50, "dropout": 0.05, "word_dropout": 0.03}
 TUNING = word_problems.generate(18, seed=1)
@@ -26,8 +27,8 @@ AMBIGUOUS = [
 TRAIN = [*AMBIGUOUS, *word_problems.generate(60)]
 
 
-def accuracy(solver, problems):
-    return scoring.accuracies(scoring.attempt(solver, problems))["acc@1"]
+def accuracy_of(solver, problems):
+    return accuracy.accuracies(accuracy.attempt(solver, problems))["acc@1"]
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def run(tmp_path_factory):
 
 
 def test_it_learns_from_answers(run):
-    assert accuracy(lbf.Solver.load(run), word_problems.generate(30, seed=2)) > 95
+    assert accuracy_of(lbf.Solver.load(run), word_problems.generate(30, seed=2)) > 95
 
 
 def test_the_model_chooses_among_trees_that_reach_the_answer(run):

@@ -10,8 +10,9 @@ import pytest
 import random_trees
 
 from tabmath import lbf
+from tabmath.domains.arithmetic.operators import FIRST_OPERAND
+from tabmath.domains.programs import PAD
 from tabmath.lbf import decoding
-from tabmath.lbf.expressions import FIRST_OPERAND, PAD
 from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts
 

@@ -6,7 +6,7 @@ import pytest
 import word_problems
 
 from tabmath import Problem, equations, lbf
-from tabmath.lbf import loop, scoring, steps
+from tabmath.lbf import accuracy, loop, steps
 from tabmath.training import checkpoints, metrics
 
 TRAIN, TUNING = word_problems.generate(60), word_problems.generate(18, seed=1)
@@ -26,12 +26,12 @@ def solver(run):
 
 
 def test_lbf_learns_from_answers(solver):
-    assert scoring.accuracies(scoring.attempt(solver, UNSEEN))["acc@1"] > 80
+    assert accuracy.accuracies(accuracy.attempt(solver, UNSEEN))["acc@1"] > 80
 
 
 def test_the_best_epoch_on_the_tuning_part_is_kept(run, solver):
     best = max(line["acc@1"] for line in metrics.read(run))
-    assert scoring.accuracies(scoring.attempt(solver, TUNING))["acc@1"] == best
+    assert accuracy.accuracies(accuracy.attempt(solver, TUNING))["acc@1"] == best
 
 
 @pytest.mark.parametrize("last_step", [2, 4, 7])
@@ -45,7 +45,7 @@ def test_a_resumed_run_ends_the_same(tmp_path, monkeypatch, last_step):
         return real_step(state, batch, key)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(loop._Trainer, "seconds_between_checkpoints", 0)
         patch.setattr(steps, "train_step", failing_step)
         lbf.train(TRAIN, TUNING, settings, tmp_path / "cut")
     assert (
@@ -96,7 +96,7 @@ def test_accuracy_is_the_share_of_all_top_trees_and_drops_no_problem(solver):
         for problem, solutions in zip(problems, solver.solve_many(problems[:6]), strict=False)
     ]
     expected = {f"acc@{k}": 100 * sum(sum(r[:k]) for r in right) / (8 * k) for k in (1, 3, 5)}
-    assert scoring.accuracies(scoring.attempt(solver, problems)) == pytest.approx(expected)
+    assert accuracy.accuracies(accuracy.attempt(solver, problems)) == pytest.approx(expected)
 
 
 def test_solutions_are_exact(solver):

@@ -5,7 +5,8 @@ import pytest
 
 from tabmath import data, lbf
 from tabmath.data import everyday, own
-from tabmath.lbf import batches, scoring
+from tabmath.domains.arithmetic.arrays import BUCKETS
+from tabmath.lbf import accuracy
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 
@@ -20,8 +21,8 @@ def test_each_is_small_and_has_a_card(name):
 
 def test_english_as_people_type_it():
     solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/english")
-    attempts = scoring.attempt(solver, own.read(Path(__file__).with_name("typed_english.csv")))
-    assert scoring.accuracies(attempts)["acc@1"] >= 90
+    attempts = accuracy.attempt(solver, own.read(Path(__file__).with_name("typed_english.csv")))
+    assert accuracy.accuracies(attempts)["acc@1"] >= 90
 
 
 def test_math23k_gives_the_recorded_verdicts(shared):
@@ -29,10 +30,10 @@ def test_math23k_gives_the_recorded_verdicts(shared):
     solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/math23k")
     recorded = json.loads((EXPERIMENTS / "results/math23k_search/results.json").read_bytes())
     problems = data.load("math23k", "fold1_test", shared / "data")[:1000]
-    short = [p for p in problems if len(solver.read(p).reading.words) <= batches.BUCKETS[1].words]
+    short = [p for p in problems if len(solver.read(p).reading.words) <= BUCKETS[1].words]
     same = [
         each.right() == recorded["results"][each.problem.pid]["true_false"]
-        for each in scoring.attempt(solver, short)
+        for each in accuracy.attempt(solver, short)
     ]
     assert sum(same) > 0.995 * len(same) > 400
 

@@ -9,8 +9,8 @@ import pytest
 import word_problems
 
 from tabmath import lbf
+from tabmath.domains.programs import PAD
 from tabmath.lbf import batches, buffer, decoding
-from tabmath.lbf.expressions import PAD
 
 PROBLEMS = word_problems.generate(60)
 ANSWER_ONLY = ["reinforce", "mapo", "lbf", "lbf_no_memory", "pt_gts_lbf"]
@@ -33,7 +33,7 @@ def run(state, epoch, epochs):
 
 
 def momentum(state):
-    return optax.tree.get(state.optimizer.inner_states["ours"], "mu")
+    return optax.tree.get(state.opt_state.inner_state[0].inner_states["ours"], "mu")
 
 
 def buffered(state):
@@ -105,3 +105,21 @@ def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
     losses = jax.jit(lambda keys: jax.vmap(several, (None, 0))(state, keys)[1]["loss"])
     exported = jax.export.export(losses, platforms=["cuda", "tpu"])(keys)
     assert exported.out_avals[0].shape == (2, 3) and "callback" not in exported.mlir_module()
+
+
+def test_a_users_optimizer_descends_the_public_loss():
+    _, (batch, *_), _ = prepare("supervised")
+    settings = word_problems.settings(method="supervised", dropout=0, word_dropout=0)
+    state = lbf.init(jax.random.key(0), settings, 2048, 60, 1, optimizer=optax.sgd(0.5))
+    params, arguments = (
+        jax.tree.map(np.array, state.params),
+        (state.rules.model, batch, batch.gold[:, None]),
+    )
+    value, gradient = jax.jit(jax.value_and_grad(lambda p: lbf.loss(p, *arguments)))(params)
+    state, metrics = lbf.train_step(state, batch, jax.random.key(1))
+    tokens = (batch.gold != PAD).sum()
+    assert value == pytest.approx(metrics["loss"] * metrics["problems"] / tokens, rel=1e-4)
+    assert value == pytest.approx(jax.jit(lambda p: lbf.loss(p, *arguments))(params), rel=1e-5)
+    chex.assert_trees_all_close(
+        state.params, optax.tree.add_scale(params, -0.5, gradient), atol=1e-5
+    )

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from fake_hub import FakeHub
+from published_forms import in_pytorchs_format
 
 from tabmath import caches, llm, promptpg, seq2seq
 from tabmath.networks import llama_weights
@@ -28,9 +29,7 @@ def likelihood(name, cache_dir, sample):
 @pytest.mark.parametrize(("model", "use"), [("tiny_bert", features), ("tiny_llama", likelihood)])
 def test_converted_weights_go_in_the_given_cache(torch, request, sample, tmp_path, model, use):
     original = request.getfixturevalue(model)
-    folder = shutil.copytree(original, tmp_path / "model", ignore=shutil.ignore_patterns("model.*"))
-    weights = safetensors.numpy.load_file(f"{original}/model.safetensors")
-    torch.save({name: torch.tensor(w) for name, w in weights.items()}, folder / "pytorch_model.bin")
+    folder = in_pytorchs_format(torch, original, tmp_path / "model")
     found = use(str(folder), tmp_path / "mine", sample)
     assert any((tmp_path / "mine/converted").glob("*.safetensors"))
     assert not caches.cache_folder().exists()
@@ -38,7 +37,7 @@ def test_converted_weights_go_in_the_given_cache(torch, request, sample, tmp_pat
 
 
 def test_pytorch_is_needed_once_and_runs_no_code(torch, tiny_seq2seq, tmp_path, monkeypatch):
-    folder = tiny_seq2seq["tapex"]
+    folder = in_pytorchs_format(torch, tiny_seq2seq["tapex"], tmp_path / "model")
     seq2seq.Model.pretrained(folder, tmp_path / "kept")
     for name in ("config.json", "vocab.json", "merges.txt"):
         (tmp_path / name).write_bytes(Path(folder, name).read_bytes())
@@ -52,7 +51,7 @@ def test_pytorch_is_needed_once_and_runs_no_code(torch, tiny_seq2seq, tmp_path, 
 
 
 def test_a_folder_with_no_tokenizer_is_refused(tiny_seq2seq, tmp_path):
-    for name in ("config.json", "pytorch_model.bin"):
+    for name in ("config.json", "model.safetensors"):
         (tmp_path / name).write_bytes(Path(tiny_seq2seq["unifiedqa"], name).read_bytes())
     with pytest.raises(ValueError, match="no tokenizer"):
         seq2seq.Model.pretrained(str(tmp_path))

@@ -10,7 +10,7 @@ import scipy.spatial
 
 from tabmath import llm, promptpg
 from tabmath.data import sample as sample_set
-from tabmath.promptpg import checking, learners, resemblance, strategies
+from tabmath.promptpg import learners, similarity, strategies, validation
 
 
 class WordEncoder:
@@ -19,7 +19,7 @@ class WordEncoder:
     model = type("Model", (), {"revision": "1", "location": "words"})
 
     def __call__(self, problems, prompt_format):
-        return resemblance.wording([f"{p.table} {p.question[:3]}" for p in problems])[:, :64] + 0.01
+        return similarity.wording([f"{p.table} {p.question[:3]}" for p in problems])[:, :64] + 0.01
 
 
 class Simulated:
@@ -129,7 +129,7 @@ def test_the_start_never_fits_a_held_out_solution(sample, tmp_path):
     def start(problems, folder):
         client, settings = Simulated(problems, hidden_merits), promptpg.TrainSettings(max_calls=9)
         arguments = problems, problems + problems[:5], client, WordEncoder(), settings, folder
-        return promptpg.train(*arguments, template=ids).params["resemblance"]["kernel"]
+        return promptpg.train(*arguments, template=ids).params["similarity"]["kernel"]
 
     changed = [dataclasses.replace(problem, solution="Other words.") for problem in sample[17:20]]
     ours, theirs = start(sample[:20], tmp_path / "a"), start(sample[:17] + changed, tmp_path / "b")
@@ -139,8 +139,8 @@ def test_the_start_never_fits_a_held_out_solution(sample, tmp_path):
 def test_no_call_is_made_that_could_not_change_the_selector(train):
     selector, client = train(hidden_merits, max_calls=8)
     assert not client.prompts and "Too few" in str(selector.check)
-    assert not checking.compare([-1, -1], [1, 1]).helped
-    assert checking.compare([-1] * 3, [1] * 3).helped
+    assert not validation.compare([-1, -1], [1, 1]).helped
+    assert validation.compare([-1] * 3, [1] * 3).helped
 
 
 def test_added_examples_leave_the_others_scores_alone(train, sample):
@@ -184,20 +184,20 @@ def test_a_later_pick_avoids_repeating_an_earlier_one(train, sample, monkeypatch
     def likeness():
         pairs = selector.select_many(sample[300:])
         assert all(strategies.may_show(*pair) for pair in pairs)
-        vectors = (resemblance.wording([each.solution for each in pair]) for pair in pairs)
+        vectors = (similarity.wording([each.solution for each in pair]) for pair in pairs)
         return np.mean([first @ second for first, second in vectors])
 
     knowing = likeness()
-    monkeypatch.setattr(resemblance, "REPETITION", 0)
+    monkeypatch.setattr(similarity, "REPETITION", 0)
     assert knowing < likeness()
 
 
 def test_luck_passes_the_check_about_one_time_in_ten():
     rng = np.random.default_rng(0)
     for draw in (lambda: rng.choice([-1.0, 1.0], 60), lambda: rng.normal(size=20)):
-        passed = np.mean([checking.compare(draw(), draw()).helped for _ in range(2000)])
+        passed = np.mean([validation.compare(draw(), draw()).helped for _ in range(2000)])
         assert 0.06 < passed < 0.13
-    assert checking.compare([1, None, -1, -1], [1, 1, None, 1])[:3] == (2, 0, 1)
+    assert validation.compare([1, None, -1, -1], [1, 1, None, 1])[:3] == (2, 0, 1)
 
 
 def test_starting_logits_too_many_to_keep_train_the_same(train, monkeypatch):

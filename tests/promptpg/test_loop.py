@@ -74,7 +74,7 @@ def test_resumes_exactly_within_one_budget(
     train, server, tmp_path, monkeypatch, seconds_between_checkpoints, method
 ):
     train = functools.partial(train, method=method)
-    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", seconds_between_checkpoints)
+    monkeypatch.setattr(loop._Trainer, "seconds_between_checkpoints", seconds_between_checkpoints)
     unbroken = train("unbroken", "other cache", max_calls=45)
     calls = len(server.requests)
     assert calls == unbroken.spent["calls"] and 40 <= calls <= 45
@@ -113,3 +113,16 @@ def test_each_text_is_encoded_once(train, sample, monkeypatch):
     train(epochs=2)
     train("again", epochs=1).select_many([sample[50], sample[50], sample[7]])
     assert len(seen) == len(set(seen)) == 27
+
+
+def test_a_run_that_began_with_the_former_default_seed_keeps_it(
+    server, sample, tiny_bert, tmp_path
+):
+    def train(**seed):
+        with llm.Client(llm.ModelSettings("simulated", server.url, **seed)) as client:
+            settings = promptpg.TrainSettings("paper", epochs=1, **seed)
+            encoder = promptpg.Encoder(tiny_bert)
+            return promptpg.train(sample[:6], sample[6:16], client, encoder, settings, tmp_path)
+
+    chex.assert_trees_all_equal(train(seed=0).params, train().params)
+    assert len(server.requests) == 10

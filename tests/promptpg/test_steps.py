@@ -4,11 +4,12 @@ import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 from jax.flatten_util import ravel_pytree
 
 from tabmath import promptpg
-from tabmath.promptpg import policy, steps
+from tabmath.promptpg import policy
 
 RNG = np.random.default_rng(0)
 PROBLEM, POOL = RNG.normal(size=(1, 3)), RNG.normal(size=(4, 3))
@@ -47,7 +48,7 @@ def step_gradient(state, picks, rewards, exact, mask=None):
     batch = promptpg.Batch(
         PROBLEM.repeat(len(picks), 0), POOL, jnp.array(picks), rewards, mask=mask
     )
-    moments = promptpg.train_step(state, batch, exact=exact)[0].moments
+    moments = promptpg.train_step(state, batch, exact=exact)[0].opt_state.inner_state[0]
     return ravel_pytree(moments.mu)[0] / 0.1
 
 
@@ -102,7 +103,7 @@ def test_a_failed_call_adds_no_gradient(state, reward, mask):
     with_failure = step_gradient(state, PAIRS[:3], np.array([1.0, reward, -1]), True, mask)
     without = step_gradient(state, PAIRS[:3:2], np.array([1.0, -1]), exact=True)
     np.testing.assert_allclose(with_failure, without, atol=1e-6)
-    batch = steps.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.ones(1))
+    batch = promptpg.Batch(PROBLEM, POOL, np.array([[0, 1]]), np.ones(1))
     moving, _ = promptpg.train_step(state, batch)
     failed = batch._replace(rewards=np.full(1, reward), mask=None if mask is None else mask[1:2])
     idle, measured = promptpg.train_step(moving, failed)
@@ -111,7 +112,9 @@ def test_a_failed_call_adds_no_gradient(state, reward, mask):
 
 
 def test_a_reward_of_zero_is_a_reward(state):
-    batch = steps.Batch(PROBLEM.repeat(4, 0), POOL, np.array(PAIRS[:4]), np.array([1.0, 0, 0, 0]))
+    batch = promptpg.Batch(
+        PROBLEM.repeat(4, 0), POOL, np.array(PAIRS[:4]), np.array([1.0, 0, 0, 0])
+    )
     assert promptpg.train_step(state, batch)[1]["reward"] == 0.25
 
 
@@ -158,5 +161,19 @@ def test_padding_a_replay_changes_nothing():
         PAIRS[:5], [1.0, 0, -1, 9, 9], [0, 0, 0, 0, 1], start, np.r_[1, 1, 1, 0, 0.0]
     )
     (ours, measured), (theirs, _) = (promptpg.train_step(state, b) for b in (padded, plain))
-    chex.assert_trees_all_close(ours.moments, theirs.moments, atol=1e-5)
+    chex.assert_trees_all_close(ours.opt_state, theirs.opt_state, atol=1e-5)
     assert measured["reward"] == 0
+
+
+@pytest.mark.parametrize("optimizer", [optax.sgd(0.1), optax.lbfgs(), optax.polyak_sgd(f_min=-99)])
+def test_any_optimizer_descends_the_public_loss(optimizer):
+    state = promptpg.init(jax.random.key(0), 3, 5, optimizer=optimizer)
+    batch = promptpg.Batch(PROBLEM.repeat(2, 0), POOL, np.array(PAIRS[:2]), np.array([1.0, 0.5]))
+    new, measured = promptpg.train_step(state, batch)
+    assert measured["loss"] == pytest.approx(promptpg.reinforce_loss(state.params, batch))
+    gradient, moved = (
+        jax.grad(promptpg.loss)(state.params, batch),
+        optax.tree.sub(new.params, state.params),
+    )
+    cosine = optax.cosine_similarity(ravel_pytree(gradient)[0], ravel_pytree(moved)[0])
+    assert cosine == pytest.approx(-1, abs=1e-4)

@@ -63,7 +63,7 @@ def test_fine_tuning_learns_and_resumes_exactly(flags, monkeypatch):
 
     monkeypatch.setattr(steps, "train_step", interrupted)
     for seconds in (0, 999):
-        monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", seconds)
+        monkeypatch.setattr(loop._Trainer, "seconds_between_checkpoints", seconds)
         assert error_of("train_seq2seq", *flags, "--label=broken") == 130
     cli.run("train_seq2seq", [*flags, "--label=broken"])
     whole, broken = (Path("runs", name) for name in ("whole", "broken"))

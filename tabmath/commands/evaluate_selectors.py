@@ -1,0 +1,128 @@
+"""`evaluate` with selectors and strategies: ask the model, with examples chosen in each way."""
+
+import logging
+
+from tabmath import caches, evaluation, formats, llm, promptpg
+from tabmath.commands import prompting, runs
+from tabmath.commands.flags import Flags
+from tabmath.data import splits
+from tabmath.evaluation import selectors, strategies
+from tabmath.evaluation.strategies import Selects
+from tabmath.reports import likelihoods
+
+_SAMPLING = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty", "seed")
+
+_log = logging.getLogger(__name__)
+
+
+def main(values: Flags) -> None:
+    prompting.check_flags(values, ("manual", "guess"))
+    if "guess" in (values.strategy or ()):
+        _guess(values)
+        return
+    if ("manual" in (values.strategy or ())) != bool(values.shot_pids):
+        raise ValueError("--shot_pids and --strategy=manual go together.")
+    if values.zero_shot_cot:
+        shots = values.gives("shot_number") and values.shot_number
+        if values.ckpt or values.shot_pids or values.likelihood or shots:
+            raise ValueError("--zero_shot_cot takes no selector, shots or --likelihood.")
+        values.shot_number = 0
+    if values.ckpt or "nearest" in (values.strategy or ()) or not values.base_url:
+        runs.set_up_jax(values)
+    ways, inputs = _load_selectors(values) if values.ckpt else ({}, {})
+    source = values.fill(splits.Source)
+    if not ways and (values.shot_pids or values.shot_number):
+        values.shot_number = len(values.shot_pids) if values.shot_pids else values.shot_number
+        examples, test = prompting.load_problems(values, source)
+        ways = prompting.named_strategies(values, examples)
+    else:
+        title = "Zero-shot CoT" if values.zero_shot_cot else "Zero-shot"
+        ways, test = ways or {title: strategies.ZERO_SHOT}, source.test()
+    test = source.first("test", test, values.test_number)
+    pool = list({id(e): e for way in ways.values() for e in way.pool}.values())
+    selectors.check_prompts([*ways.values()], test, values.prompt_format, values.shot_number)
+    if values.likelihood:
+        selectors.check_likelihoods(values.fill(llm.ModelSettings), test, values.prompt_format)
+    if values.dry_run:
+        prompting.print_cost(values, pool, test * len(ways))
+        return
+
+    inputs["problems"], notes = splits.digest([*pool, *test]), selectors.pool_notes(ways, test)
+    title = f"{values.engine} on {source.test_title}"
+    with (
+        prompting.open_client(values) as client,
+        runs.folder_for(values, "evaluate", source, model_source=client.source, **inputs) as folder,
+    ):
+        if values.likelihood:
+            found = selectors.score_likelihoods(ways, test, client, values.prompt_format)
+            contents = {"format": formats.VERSION, "args": values.settings()}
+            folder.write_json("likelihoods.json", contents | {"log_likelihoods": found})
+            notes += [*likelihoods.differences(found), *selectors.call_notes(client)]
+            report = evaluation.Report(
+                likelihoods.table(found), notes, details={"measure": "Likelihood"}
+            )
+            title = f"Likelihood of the gold replies, for {title}"
+        else:
+            style, quickest = prompting.style(values), ways.get("Random", next(iter(ways.values())))
+            selectors.try_server(quickest, test[0], client, **style)
+            scored = selectors.score_selectors(ways, test, client, **style)
+            report = prompting.report(values, client, scored, notes)
+        runs.finish(folder, title, report, values.settings())
+
+
+def _guess(values: Flags) -> None:
+    if values.strategy[1:] or values.ckpt or values.base_url or values.dry_run or values.likelihood:
+        raise ValueError(
+            "guess calls no model: drop other strategies, --ckpt, --base_url, --likelihood and "
+            "--dry_run."
+        )
+    source = values.fill(splits.Source)
+    test = source.first("test", source.test(), values.test_number)
+    with runs.folder_for(values, "evaluate", source, problems=splits.digest(test)) as folder:
+        report = evaluation.compare([evaluation.score_guess(test, values.seed)])
+        runs.finish(
+            folder, f"The heuristic guess on {source.test_title}", report, values.settings()
+        )
+
+
+def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
+    """With any strategies, which draw from the largest of their pools; and their digest."""
+    from tabmath.training import checkpoints  # It imports JAX, which the strategies may not need.
+
+    cache = caches.cache_folder(values.cache_dir)
+    loaded = {run: promptpg.Selector.load(run, cache_dir=cache) for run in values.ckpt}
+    first = loaded[values.ckpt[0]]
+    values.default_to(prompt_format=first.prompt_format, shot_number=first.shot_number)
+    if not values.gives("engine", "base_url", "api"):
+        values.default_to(escape_line_breaks=first.escape_line_breaks)
+    for run, selector in loaded.items():
+        if values.prompt_format != selector.prompt_format:
+            raise ValueError(f"{run} was trained for --prompt_format={selector.prompt_format}.")
+        selector.shot_number = values.shot_number
+        _inherit_flags(values, run)
+    alike = len({selector.title for selector in loaded.values()}) < len(loaded)
+    ways: dict[str, Selects] = {
+        f"{s.title} {run}" if alike else s.title: s for run, s in loaded.items()
+    }
+    ways |= prompting.named_strategies(values, max((s.pool for s in loaded.values()), key=len))
+    return ways, {"selector": checkpoints.digest([s.params for s in loaded.values()])}
+
+
+def _inherit_flags(values: Flags, run: str) -> None:
+    """So that a selector is scored with its own model and data, and not on what trained it."""
+    other_engine, other_server = values.gives("engine"), values.gives("base_url")
+    model = () if other_server else ("engine", "base_url", "api", "precision")
+    only_pool = values.data_file and not values.test_file
+    names = [*_SAMPLING, "model_config", *model]
+    trained = runs.inherit_flags(values, run, names, ("data_file", "test_file"))
+    if only_pool and "test_file" in trained and values.data_file == trained.get("data_file"):
+        raise ValueError(f"{run} was trained on all of {values.data_file}; give --test_file.")
+    if (values.dataset, values.test_split) == (
+        trained.get("dataset"),
+        trained.get("train_split", ""),
+    ):
+        raise ValueError(f"{run} was trained on {values.test_split}; score another split.")
+    if other_engine and values.base_url and not other_server:
+        _log.warning(
+            "Asking the run's server, %s. For the embedded model, add --base_url=", values.base_url
+        )

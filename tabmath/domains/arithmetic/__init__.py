@@ -1,0 +1,1 @@
+"""Plain word problems, whose trees are arithmetic on the question's numbers."""

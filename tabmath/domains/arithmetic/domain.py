@@ -1,0 +1,71 @@
+"""Plain word problems, as a `Domain`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import override
+
+from tabmath import domains
+from tabmath.data import everyday
+from tabmath.domains import solutions
+from tabmath.domains.arithmetic import arrays, evaluator, examples, fixing, ranking, search
+from tabmath.domains.arithmetic.examples import Example
+from tabmath.domains.arithmetic.operators import OPERATORS
+from tabmath.domains.programs import Tree
+from tabmath.domains.protocol import Domain, Fixer, ValueWeights
+from tabmath.domains.solutions import Solution
+from tabmath.domains.vocabulary import Vocabulary
+from tabmath.networks.gts import Gts
+from tabmath.problems import Problem
+
+_MOST_CONSTANTS = 100
+
+
+@domains.register
+class Arithmetic(Domain):
+    """Its constants are numbers that any tree may use."""
+
+    name = "arithmetic"
+    example_type, network_type = Example, Gts
+    max_tree_size = examples.MAX_TREE_SIZE
+    default_constants = ("1", "3.14")
+    unusable_answer = "The answer is not one number."
+    fixer = Fixer(evaluator.reaches, fixing.m_fix)
+    operators = OPERATORS
+    to_arrays = staticmethod(arrays.to_arrays)
+
+    def __init__(self, constants: Sequence[str] = ()) -> None:
+        self.constants = tuple(constants)
+        if len(constants) > _MOST_CONSTANTS:
+            raise ValueError(f"There may be {_MOST_CONSTANTS} constants, not {len(constants)}.")
+        examples.read_constants(self.constants)
+
+    @override
+    def read(self, problem: Problem) -> Example:
+        return Example.read(problem, self.constants)
+
+    @override
+    def search(
+        self, examples: Sequence[Example], limit: int, cache_dir: str | Path | None
+    ) -> list[list[Tree]]:
+        return search.search_all(examples, limit, cache_dir)
+
+    @override
+    def synthetic_problems(self, count: int) -> list[Problem]:
+        return everyday.generate(count)
+
+    @override
+    def rank(
+        self, example: Example, beam: list[Solution], vocabulary: Vocabulary, weights: ValueWeights
+    ) -> list[Solution]:
+        return ranking.rank(beam, weights) if weights else beam
+
+    @override
+    def fit_weights(
+        self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
+    ) -> dict[str, float]:
+        return ranking.fit(beams)
+
+    @override
+    def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
+        valued = super().answers(beam, weights)
+        return solutions.merge(valued) if weights else valued

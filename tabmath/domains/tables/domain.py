@@ -1,0 +1,107 @@
+"""Questions about tables, as a `Domain`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, override
+
+from tabmath import domains
+from tabmath.domains import solutions
+from tabmath.domains.operators import Operator
+from tabmath.domains.programs import Tree
+from tabmath.domains.protocol import Domain, ValueWeights
+from tabmath.domains.solutions import Solution
+from tabmath.domains.tables import arrays, confidence, labels, search, synthetic
+from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
+from tabmath.domains.tables.language import CONSTANTS, Language
+from tabmath.domains.tables.operators import ANSWER, OPERATORS
+from tabmath.domains.vocabulary import Vocabulary
+from tabmath.networks.table_gts import TableGts
+from tabmath.problems import Problem
+
+_MOST_LABELS = 8
+_NO_ANSWER = Solution(None, "no answer", 0, None, ())
+
+
+@domains.register
+class Tables(Domain):
+    """Its constants are pairs of labels, such as shortage/surplus."""
+
+    name = "tables"
+    example_type, network_type = TableExample, TableGts
+    max_tree_size = MAX_TREE_SIZE
+    freezes_encoder = gives_confidence = learns_synthetic_trees = True
+    to_arrays = staticmethod(arrays.to_arrays)
+
+    def __init__(self, constants: Sequence[str] = (), operators: Sequence[str] = ()) -> None:
+        """A stored solver has only the `operators` that it was trained with."""
+        if len(constants) > _MOST_LABELS:
+            raise ValueError(f"There may be {_MOST_LABELS} constants, not {len(constants)}.")
+        if bad := [pair for pair in constants if pair.count("/") != 1]:
+            raise ValueError(f"A table's constants are pairs like shortage/surplus, not {bad[0]}.")
+        self.constants = tuple(constants)
+        self.language = Language(self.constants, tuple(operators or OPERATORS))
+
+    @property
+    @override
+    def operators(self) -> list[Operator]:
+        return [OPERATORS[name] for name in self.language.operators]
+
+    @override
+    def read(self, problem: Problem) -> TableExample:
+        return TableExample.read_in(self.language, problem)
+
+    @override
+    def search(
+        self, examples: Sequence[TableExample], limit: int, cache_dir: str | Path | None
+    ) -> list[list[Tree]]:
+        return search.search_all(examples, limit, cache_dir)
+
+    @override
+    def network(self, words: int, frozen_size: int = 1, **sizes: Any) -> TableGts:
+        return TableGts(
+            words,
+            len(CONSTANTS) + len(self.constants),
+            operators=len(self.operators),
+            signatures=tuple(operator.signature for operator in self.operators),
+            root_type=ANSWER,
+            frozen_size=frozen_size,
+            **sizes,
+        )
+
+    @classmethod
+    @override
+    def constants_for(cls, problems: Sequence[Problem]) -> tuple[str, ...]:
+        return labels.gather(problems)
+
+    @override
+    def synthetic_examples(self, count: int) -> list[TableExample]:
+        return synthetic.generate(count, self.language)
+
+    @override
+    def rank(
+        self,
+        example: TableExample,
+        beam: list[Solution],
+        vocabulary: Vocabulary,
+        weights: ValueWeights,
+    ) -> list[Solution]:
+        return solutions.by_value(confidence.weigh(example, beam, vocabulary))
+
+    @override
+    def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
+        return solutions.merge(super().answers(beam, weights)) or [_NO_ANSWER]
+
+    @override
+    def to_metadata(self) -> dict[str, Any]:
+        return super().to_metadata() | {"language": [*self.language.operators, *CONSTANTS]}
+
+    @classmethod
+    @override
+    def from_metadata(cls, stored: Mapping[str, Any]) -> Self:
+        operators, constants = (
+            stored["language"][: -len(CONSTANTS)],
+            stored["language"][-len(CONSTANTS) :],
+        )
+        if tuple(constants) != CONSTANTS or not set(operators) <= OPERATORS.keys():
+            raise ValueError("The solver has operators that this version of tabmath lacks.")
+        return cls(stored["constants"], operators)

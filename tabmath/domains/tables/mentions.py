@@ -1,0 +1,118 @@
+"""Where a question's words match a header's or a cell's."""
+
+import collections
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from tabmath.tables import words
+from tabmath.tables.words import Word
+
+_SMALL = "a an the of in on at to for and or with by per from is s it i as no"
+_SMALL_KEYS = {word.key for word in words.split(_SMALL)}
+_NEAR = 0.6  # What a word counts for that only begins alike, as "temp" and "temperature" do.
+_IN_BRACKETS = 0.15
+_MOST_GAP = 2
+
+
+class Phrase(NamedTuple):
+    keys: tuple[str, ...]  # Of the words that say something.
+    weights: dict[str, float]  # They sum to 1.
+    only_small: str = ""  # Its text, if it is like "A" or "No", whose case must then match.
+
+
+class Match(NamedTuple):
+    score: float  # The share of the phrase's weight that is there.
+    positions: tuple[int, ...]
+
+
+def says_something(word: Word) -> bool:
+    return word.key not in _SMALL_KEYS and (word.text[0].isalnum() or word.quantity is not None)
+
+
+def phrases(texts: Sequence[str]) -> list[Phrase]:
+    """A word weighs less, the more of the texts have it."""
+    split = [words.split(text) for text in texts]
+    shared = collections.Counter(key for each in split for key in {word.key for word in each})
+    found = []
+    for text, each in zip(texts, split, strict=True):
+        bracket = next((i for i, word in enumerate(each) if i and word.text == "("), len(each))
+        weights: dict[str, float] = {}
+        for index, word in enumerate(each):
+            if says_something(word):
+                weights.setdefault(
+                    word.key, (_IN_BRACKETS if index > bracket else 1) / shared[word.key]
+                )
+        keys = tuple(word.key for word in each[:bracket] if says_something(word))
+        whole = sum(weights.values())
+        shares = {key: weight / whole for key, weight in weights.items()}
+        lettered = len(each) > 1 and each[-1].text in ("A", "I")  # Plan A
+        if lettered and keys:
+            keys, shares = (*keys, each[-1].text), dict.fromkeys(keys, 0.2 / len(keys))
+            shares[each[-1].text] = 0.8
+        found.append(Phrase(keys, shares, "" if keys else text))
+    return found
+
+
+class Matcher:
+    def __init__(self, question: Sequence[Word]) -> None:
+        self.question = question
+        self.positions = [p for p, word in enumerate(question) if self._key(p)]
+        self.keys = [self._key(p) for p in self.positions]
+        self.starts = {key[:4] for key in self.keys}
+
+    def _key(self, position: int) -> str:
+        word = self.question[position]
+        if word.text == "A" and position and self.question[position - 1].text.isalpha():
+            return word.text
+        return word.key if says_something(word) else ""
+
+    def find(self, phrase: Phrase) -> list[Match]:
+        if phrase.only_small:
+            same = (p for p, word in enumerate(self.question) if word.text == phrase.only_small)
+            return [Match(1, (position,)) for position in same if position]
+        if not any(key[:4] in self.starts for key in phrase.weights):
+            return []
+        size = len(phrase.keys)
+        whole = [
+            Match(1, tuple(self.positions[start : start + size]))
+            for start, key in enumerate(self.keys)
+            if key == phrase.keys[0] and tuple(self.keys[start : start + size]) == phrase.keys
+        ]
+        return whole + list(self._in_part(phrase, {p for each in whole for p in each.positions}))
+
+    def _in_part(self, phrase: Phrase, taken: set[int]) -> Iterator[Match]:
+        runs: list[dict[int, tuple[str, float]]] = []
+        for position, key in zip(self.positions, self.keys, strict=True):
+            near = (each for each in phrase.weights if _begin_alike(each, key))
+            theirs = key if key in phrase.weights else next(near, None)
+            if theirs and position not in taken:
+                if not runs or position - max(runs[-1]) > _MOST_GAP + 1:
+                    runs.append({})
+                runs[-1][position] = (
+                    theirs,
+                    phrase.weights[theirs] * (1 if theirs == key else _NEAR),
+                )
+        for run in runs:
+            yield Match(min(sum(dict(sorted(run.values())).values()), 0.99), tuple(run))
+
+
+def _begin_alike(ours: str, theirs: str) -> bool:
+    """As "resolve" and "resolution" do, and "median" and "medium" do not."""
+    size = max(min(len(ours), len(theirs)) - 1, 4)
+    return ours[:size] == theirs[:size] and len(ours) > 3 and ours.isalpha()
+
+
+def best_claims(found: Iterable[list[Match]]) -> list[list[Match]]:
+    """Each phrase's best matches, among those that some word fits no other phrase better.
+
+    So "paper towels" is no mention of "paper", nor of "bath towels".
+    """
+    found, claims = list(found), collections.defaultdict[int, tuple[float, int]](lambda: (0, 0))
+    for match in (match for matches in found for match in matches):
+        for position in match.positions:
+            claims[position] = max(claims[position], (match.score, len(match.positions)))
+    own = [
+        [m for m in matches if any(claims[p] == (m.score, len(m.positions)) for p in m.positions)]
+        for matches in found
+    ]
+    return [[m for m in matches if m.score == max(matches).score] for matches in own]

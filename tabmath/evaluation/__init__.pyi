@@ -1,0 +1,11 @@
+from .comparison import Report as Report
+from .comparison import Result as Result
+from .comparison import compare as compare
+from .models import score_model as score_model
+from .recorded import rescore as rescore
+from .selectors import score_guess as score_guess
+from .selectors import score_likelihoods as score_likelihoods
+from .selectors import score_selectors as score_selectors
+from .solvers import score_solver as score_solver
+from .strategies import Strategy as Strategy
+from .strategies import strategy as strategy

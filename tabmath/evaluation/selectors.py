@@ -1,0 +1,198 @@
+"""Scoring a language model, with examples that selectors and strategies choose."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from tabmath import answers, llm
+from tabmath.evaluation import comparison
+from tabmath.evaluation.comparison import Result
+from tabmath.evaluation.strategies import Selects
+from tabmath.problems import Problem
+from tabmath.promptpg import attempts, prompts, strategies
+from tabmath.promptpg.attempts import Attempt
+from tabmath.reports import results
+from tabmath.settings import DEFAULT_SEED
+
+
+def score_selectors(
+    selectors: Mapping[str, Selects],
+    problems: Sequence[Problem],
+    client: llm.Client,
+    prompt_format: str = "TQ-SA",
+    template: prompts.Template | None = None,
+    think_first: bool = False,
+) -> list[Result]:
+    """Asks a model each problem, after the examples that each selector picks for it.
+
+    Args:
+        selectors: `Selector`s and strategies, by name.
+        problems: With their answers.
+        client: The language model.
+        prompt_format: Of every prompt, so that the results can be compared.
+        template: Writes a prompt from `(examples, problem)`, in place of the format.
+        think_first: Zero-shot chain of thought, in two calls and with no examples.
+
+    Returns:
+        A result for each selector. A call that failed is left out of it, and listed in its summary.
+    """
+    pids, scored = comparison.ids(problems), []
+    # All choose before the first call, so that a mistake in one costs nothing.
+    chosen = {name: selector.select_many(problems) for name, selector in selectors.items()}
+    for name, examples in chosen.items():
+        with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
+            asked = client, problems, examples, prompt_format, template, think_first
+            found = _attempt(*asked, on_reply=bar.update)
+        _check_some_reply([attempt.reply for attempt in found])
+        result = _result(name, dict(zip(pids, found, strict=True)), client, 1 + think_first)
+        result.summary["upper_bound"] = prompts.shows_gold_solution(prompt_format)
+        scored.append(result)
+    return scored
+
+
+def try_server(selector: Selects, problem: Problem, client: llm.Client, **prompting: Any) -> None:
+    """Makes one of `score_selectors`' calls early, so that a bad server shows before long work."""
+    if client.settings.base_url:
+        (attempt,) = _attempt(client, [problem], selector.select_many([problem]), **prompting)
+        if attempt.reply.error and not attempt.reply.error.startswith(llm.TOO_LONG):
+            raise ValueError(f"The first call failed. {attempt.reply.error}")
+
+
+def score_likelihoods(
+    selectors: Mapping[str, Selects],
+    problems: Sequence[Problem],
+    client: llm.Client,
+    prompt_format: str = "TQ-SA",
+) -> dict[str, dict[str, float]]:
+    """The mean log-probability of each gold reply's tokens, by selector and problem id.
+
+    The arguments are as for `score_selectors`, and the model must give likelihoods.
+    """
+    found, pids = {}, comparison.ids(problems)
+    for name, selector in selectors.items():
+        examples = selector.select_many(problems)
+        with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
+            replies = attempts.likelihoods(client, problems, examples, prompt_format, bar.update)
+        _check_some_reply(replies)
+        values = zip(pids, (reply.log_likelihood for reply in replies), strict=True)
+        found[name] = {pid: value for pid, value in values if value is not None}
+    return found
+
+
+def score_guess(problems: Sequence[Problem], seed: int = DEFAULT_SEED) -> Result:
+    """The paper's heuristic, which calls no model: any option, or any number of the problem."""
+    rows = {}
+    for pid, problem in zip(comparison.ids(problems), problems, strict=True):
+        reply, answer = f"The answer is {strategies.guess(problem, seed)}.", str(problem.answer)
+        verdict = results.verdict_fields(answers.judge(reply, answer, problem.choices), answer)
+        rows[pid] = {"output": reply, **results.shown_fields(problem), **verdict}
+    return Result("Guess", rows, {"name": "Guess"})
+
+
+def check_prompts(
+    selectors: Sequence[Selects], problems: Sequence[Problem], prompt_format: str, shot_number: int
+) -> None:
+    """Refuses now what would otherwise fail in the middle of a run."""
+    for pool in (selector.pool for selector in selectors if shot_number):
+        if shot_number > len(pool):
+            raise ValueError(f"Cannot show {shot_number} of {len(pool)} candidate examples.")
+        prompts.check_examples(prompts.template(prompt_format), pool, 1)
+    for problem in problems:
+        prompts.problem_block(problem, prompt_format)
+
+
+def check_likelihoods(
+    model: llm.ModelSettings, problems: Sequence[Problem], prompt_format: str
+) -> None:
+    """Refuses now a model or a problem that can give no likelihood."""
+    for problem in problems:
+        model.body(llm.Given("", prompts.gold_reply(problem, prompt_format)))
+
+
+def pool_notes(
+    selectors: Mapping[str, Selects], test: Sequence[Problem], asked: Sequence[Problem] = ()
+) -> list[str]:
+    """Any overlap with the test; and the pools' sizes, which matter more than most choosing."""
+    seen = [*asked, *(example for selector in selectors.values() for example in selector.pool)]
+    known, notes = set(map(strategies.identity, seen)), []
+    if shared := [problem for problem in test if strategies.identity(problem) in known]:
+        notes.append(
+            f"{len(shared):,} of the test problems, such as {shared[0].pid}, are among the "
+            "examples or the training problems too. None is shown as its own example."
+        )
+    if sizes := [f"{len(each.pool):,} for {name}" for name, each in selectors.items() if each.pool]:
+        notes.append(f"Candidates: {', '.join(sizes)}.")
+    return notes
+
+
+def call_notes(client: llm.Client, scored: Sequence[Result] = ()) -> list[str]:
+    """What a client's calls cost, and how they differed from what was asked."""
+    usage, notes = client.usage, []
+    if refused := sorted({name for result in scored for name in result.args}):
+        notes.append(f"The server refused {' and '.join(refused)}, and so used its own default.")
+    if usage.truncated:
+        notes.append(
+            f"The server seems to have truncated {usage.truncated:,} prompts. "
+            "Give the model a longer context, and then another --cache_dir."
+        )
+    if any(result.summary["upper_bound"] for result in scored):
+        notes.append("An upper bound: the prompt format shows each problem's own solution.")
+    return [
+        *notes,
+        f"Calls made: {usage.calls:,} ({usage.prompt_tokens:,} tokens in, {usage.reply_tokens:,} "
+        f"out). Replies reused: {usage.reused:,}. Failed: {usage.failed:,}.",
+    ]
+
+
+def _attempt(
+    client: llm.Client,
+    problems: Sequence[Problem],
+    examples: Sequence[Sequence[Problem]],
+    prompt_format: str,
+    template: prompts.Template | None,
+    think_first: bool,
+    on_reply: Callable[[int], Any] | None = None,
+) -> list[Attempt]:
+    if think_first:
+        return attempts.attempt_in_two_calls(client, problems, prompt_format, on_reply)
+    template = template or prompts.template(prompt_format, not client.settings.is_chat)
+    return attempts.attempt(client, problems, examples, template, on_reply)
+
+
+def _check_some_reply(replies: Sequence[llm.Reply]) -> None:
+    if all(reply.error for reply in replies):
+        raise ValueError(f"Every call failed. {replies[0].error}")
+
+
+def _result(name: str, found: Mapping[str, Attempt], client: llm.Client, calls: int) -> Result:
+    rows = {pid: _row(attempt, calls) for pid, attempt in found.items() if attempt.verdict}
+    failed = {pid: attempt.reply.error for pid, attempt in found.items() if attempt.reply.error}
+    cut_off, notes = sum(attempt.reply.cut_off for attempt in found.values()), []
+    if failed:
+        notes.append(f"{name}: {len(failed)} failed calls are left out; a rerun retries them.")
+    if cut_off:
+        notes.append(f"{name}: {cut_off} replies were cut off at the limit (--max_tokens).")
+    if empty := sum(not row["output"] for row in rows.values()):
+        advice = " A completion ends at its first line break; try --api=chat."
+        notes.append(
+            f"{name}: {empty} replies were empty.{'' if client.settings.is_chat else advice}"
+        )
+    refused = dict.fromkeys(n for attempt in found.values() for n in attempt.reply.refused)
+    return Result(name, rows, {"name": name, "failed": failed, "cut_off": cut_off}, notes, refused)
+
+
+def _row(attempt: Attempt, calls: int) -> results.Row:
+    assert attempt.verdict
+    return {
+        "shot_pids": [example.pid for example in attempt.examples],
+        "shot_questions": [example.question for example in attempt.examples],
+        "prompt": attempt.prompt,
+        "output": attempt.reply.text,
+        "cut_off": attempt.reply.cut_off,
+        "calls": calls,
+        "prompt_tokens": attempt.reply.prompt_tokens,
+        "reply_tokens": attempt.reply.reply_tokens,
+        **results.shown_fields(attempt.problem),
+        **results.verdict_fields(attempt.verdict, str(attempt.problem.answer)),
+    }

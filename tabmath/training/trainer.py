@@ -1,0 +1,126 @@
+"""The loop that every trainer runs: epochs, checkpoints, resuming and progress."""
+
+import abc
+import contextlib
+import dataclasses
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import jax
+from tqdm.auto import tqdm
+
+from tabmath.training import metrics, migration
+from tabmath.training.checkpointer import Checkpointer
+
+
+@dataclasses.dataclass
+class Position:
+    step: int = 0
+    epoch: int = 0  # How many have ended.
+    place: int = 0  # How many batches of this epoch are done.
+
+
+class Trainer[Progress](abc.ABC):
+    """A subclass builds its state and `progress`, a dataclass, and then calls `start` and `run`.
+
+    A step's key is `key` folded with the step's number, and an epoch's batches depend only on its
+    number. So a checkpoint needs no random state, and a resumed run repeats an unbroken one.
+    """
+
+    seconds_between_checkpoints: ClassVar[float]
+    timed: ClassVar[bool] = True  # Whether checkpoints hold the time taken.
+
+    key: jax.Array
+    progress: Progress
+
+    def __init__(self, folder: Path, run: str, epochs: int) -> None:
+        """`run` is a digest of all that decides the run's course."""
+        self.folder, self.epochs, self.position = folder, epochs, Position()
+        self.checkpointer = Checkpointer(folder, run, self.seconds_between_checkpoints, self.timed)
+
+    @abc.abstractmethod
+    def batches(self, epoch: int) -> Sequence[Any]: ...
+
+    @abc.abstractmethod
+    def progress_bar(self) -> contextlib.AbstractContextManager[tqdm]:
+        """For the epoch that is about to start or resume."""
+
+    @abc.abstractmethod
+    def take_step(self, batch: Any, key: jax.Array, bar: tqdm) -> None:
+        """`position` counts this step already."""
+
+    @abc.abstractmethod
+    def end_epoch(self, bar: tqdm) -> None:
+        """`position` counts this epoch already."""
+
+    @abc.abstractmethod
+    def arrays(self) -> Any:
+        """The tree that a checkpoint holds."""
+
+    @abc.abstractmethod
+    def restore(self, arrays: Any, metadata: dict[str, Any]) -> None:
+        """From a checkpoint's `arrays` and `metadata`."""
+
+    def metadata(self) -> dict[str, Any]:
+        """What else a checkpoint holds."""
+        return {}
+
+    def finish_steps(self, bar: tqdm) -> None:  # noqa: B027 (most trainers have none in flight)
+        """Waits for any steps that are still running on the device."""
+
+    @property
+    def stopped(self) -> bool:
+        """Whether training ends before its last epoch."""
+        return False
+
+    def start(self) -> None:
+        """Resumes from the folder's checkpoint, or else writes the first."""
+        if self.checkpointer.resumes:
+            arrays, metadata = self.checkpointer.load(self.arrays())
+            stored = migration.with_position(metadata["progress"], len(self.batches(0)))
+            self.position = Position(*(stored.pop(name) for name in ("step", "epoch", "place")))
+            self.progress = type(self.progress)(**stored)
+            self.restore(arrays, metadata)
+        else:
+            self.save()
+        metrics.rewind(self.folder, self.position.step)
+
+    def run(self) -> None:
+        position = self.position
+        while position.epoch < self.epochs and not self.stopped:
+            batches = self.batches(position.epoch)
+            with self.progress_bar() as bar:
+                while position.place < len(batches) and not self.stopped:
+                    batch, key = (
+                        batches[position.place],
+                        jax.random.fold_in(self.key, position.step),
+                    )
+                    position.step, position.place = position.step + 1, position.place + 1
+                    self.take_step(batch, key, bar)
+                    if self.checkpointer.due and position.place < len(batches):
+                        self.finish_steps(bar)
+                        self.save()
+                self.finish_steps(bar)
+                if not self.stopped:
+                    position.epoch, position.place = position.epoch + 1, 0
+                    self.end_epoch(bar)
+            self.save()
+
+    def save(self) -> None:
+        progress = vars(self.position) | vars(self.progress)
+        self.checkpointer.save(self.arrays(), progress, **self.metadata())
+
+    def epoch_bar(self, problems: int, done: float) -> tqdm:
+        title = f"Epoch {self.position.epoch + 1}/{self.epochs}"
+        return tqdm(desc=title, total=problems, initial=int(done), unit="problem")
+
+    def record_epoch(self, measured: dict[str, Any]) -> None:
+        where = {"step": self.position.step, "epoch": self.position.epoch}
+        metrics.append(self.folder, where | {"seconds": self.checkpointer.seconds} | measured)
+
+
+def check_finite(loss: float, learning_rate: float) -> None:
+    if not math.isfinite(loss):
+        raise ValueError(f"The loss is {loss}; try an lr below {learning_rate}.")
