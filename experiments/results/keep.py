@@ -1,4 +1,4 @@
-"""Copies a run's flags and verdicts here, without the data set's text: keep.py RUN_FOLDER NAME.
+"""Keeps a summary of a run here, without the data set's text: keep.py RUN_FOLDER NAME.
 
 A third argument also ships the run's solver, in 16 bits, under that name in ../checkpoints.
 """
@@ -10,7 +10,24 @@ from pathlib import Path
 from tabmath import lbf
 
 LOCAL_FLAGS = ("--cache_dir", "--ckpt_root", "--data_root", "--label")
-KEPT = ("shot_pids", "true_false", "confidence")
+LEFT_OUT = ("format", "args", "results", "faults")
+
+
+def summary(path):
+    """A result file's totals, and a digit for each verdict, in the split's order."""
+    contents = json.loads(path.read_bytes())
+    verdicts = "".join(str(int(row["true_false"])) for row in contents["results"].values())
+    return {name: contents[name] for name in contents if name not in LEFT_OUT} | {
+        "verdicts": verdicts
+    }
+
+
+def write_summaries(run, kept):
+    paths = sorted(run.glob("results*.json"))
+    lines = [json.dumps({"file": path.name, **summary(path)}) + "\n" for path in paths]
+    if lines:
+        (kept / "summary.jsonl").write_text("".join(lines))
+
 
 if __name__ == "__main__":
     run, kept = Path(sys.argv[1]), Path(__file__).parent / sys.argv[2]
@@ -24,16 +41,4 @@ if __name__ == "__main__":
         (shipped / "flags.cfg").write_bytes((kept / "flags.cfg").read_bytes())
     for path in [*run.glob("metrics.jsonl"), *run.glob("sweep.csv"), *run.glob("accuracy.svg")]:
         (kept / path.name).write_bytes(path.read_bytes())
-    for path in run.glob("likelihoods.json"):
-        contents = json.loads(path.read_bytes())
-        contents["args"].pop("ckpt")
-        (kept / path.name).write_text(json.dumps(contents).replace("}, ", "},\n") + "\n")
-    for path in run.glob("results*.json"):
-        contents = json.loads(path.read_bytes())
-        contents["args"].pop("ckpt", None)
-        rows = contents["results"]
-        for pid, row in rows.items():
-            rows[pid] = {name: row[name] for name in KEPT if name in row}
-            if "beam" in row:  # Right, spurious or wrong, by their first letters.
-                rows[pid]["marks"] = "".join(tree["mark"][0] for tree in row["beam"])
-        (kept / path.name).write_text(json.dumps(contents).replace("}, ", "},\n") + "\n")
+    write_summaries(run, kept)

@@ -67,11 +67,12 @@ def test_every_tree_of_the_beam_is_well_typed(solver):
 
 def test_tabmwp_gives_the_recorded_verdicts(solver, shared):
     """So a change to how tables are read cannot quietly spoil a stored solver."""
-    recorded = json.loads((EXPERIMENTS / "results/tabmwp/results.json").read_bytes())["results"]
+    summary = json.loads((EXPERIMENTS / "results/tabmwp/summary.jsonl").read_bytes())
+    whole = data.load("tabmwp", "test1k", shared / "data")
+    recorded = {p.pid: int(v) for p, v in zip(whole, summary["verdicts"], strict=True)}
     problems = data.load("tabmwp", "test1k", shared / "data")[:300]
     same = [
-        answers.is_correct(found[0].answer or "", p.answer, p.choices)
-        == recorded[p.pid]["true_false"]
+        answers.is_correct(found[0].answer or "", p.answer, p.choices) == recorded[p.pid]
         for p, found in zip(problems, solver.solve_many(problems), strict=True)
     ]
     assert sum(same) >= 299

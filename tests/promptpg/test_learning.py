@@ -129,7 +129,7 @@ def test_the_start_never_fits_a_held_out_solution(sample, tmp_path):
     def start(problems, folder):
         client, settings = Simulated(problems, hidden_merits), promptpg.TrainSettings(max_calls=9)
         arguments = problems, problems + problems[:5], client, WordEncoder(), settings, folder
-        return promptpg.train(*arguments, template=ids).params["similarity"]["kernel"]
+        return promptpg.train(*arguments, template=ids).params["resemblance"]["kernel"]
 
     changed = [dataclasses.replace(problem, solution="Other words.") for problem in sample[17:20]]
     ours, theirs = start(sample[:20], tmp_path / "a"), start(sample[:17] + changed, tmp_path / "b")

@@ -76,7 +76,7 @@ class Language:
     @functools.cached_property
     def tried_in(self) -> dict[Step, dict[int, str]]:
         """The names of the operators that each step of the search tries, by their tokens."""
-        named = list(enumerate(self.operators))
+        named = sorted(enumerate(self.operators), key=lambda each: not OPERATORS[each[1]].wins_ties)
         return {step: {t: n for t, n in named if step in OPERATORS[n].search} for step in Step}
 
 

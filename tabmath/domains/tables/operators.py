@@ -49,6 +49,7 @@ class TableOperator(Operator):
     """One with no `search` is learned only from synthetic problems."""
 
     cost: float = 0  # In nats, beside that of any operator.
+    wins_ties: bool = False  # Tried before the others of its step, and so first at equal cost.
     commutes: bool = False  # So the search tries only one order.
     like_units: bool = False  # Whether operands with unlike units are a sign of a wrong tree.
     needs_grid: bool = False  # Whether the table comes before its function's operands.
@@ -104,17 +105,27 @@ _RECORDS = (
     ),
     _number("whole", quantities.whole_times, "how many whole times {1} goes into {0}"),
     _like_numbers("drop", quantities.drop, "the percentage fall from {} to {}", Step.PERCENT_PAIR),
-    _like_numbers("percent", quantities.percent, "{} as a percentage of {}", Step.PERCENT_PAIR),
+    _like_numbers(
+        "percent", quantities.percent, "{} as a percentage of {}", Step.PERCENT_PAIR, wins_ties=True
+    ),
     _number("raised", quantities.raised, "{} raised by {}", Step.PERCENT_PAIR),
     _number("lowered", quantities.lowered, "{} lowered by {}", Step.PERCENT_PAIR),
-    _summary("total", ops.total, "the total of {} for {}", Step.CROSSING, *_ANY_LINE, cost=0),
+    _summary(
+        "total",
+        ops.total,
+        "the total of {} for {}",
+        Step.CROSSING,
+        *_ANY_LINE,
+        cost=0,
+        wins_ties=True,
+    ),
     _summary("mean", ops.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
     _summary(
         "median", ops.summary(statistics.median), "the median of {} for {}", Step.COLUMN_SUMMARY
     ),
     _summary("mode", ops.summary(ops.only_mode), "the mode of {} for {}", Step.COLUMN_SUMMARY),
-    _summary("min", ops.least, "the least {} for {}", *_ANY_LINE),
-    _summary("max", ops.greatest, "the greatest {} for {}", *_ANY_LINE),
+    _summary("min", ops.least, "the least {} for {}", *_ANY_LINE, wins_ties=True),
+    _summary("max", ops.greatest, "the greatest {} for {}", *_ANY_LINE, wins_ties=True),
     _summary("range", ops.spread, "the range of {} for {}", Step.COLUMN_SUMMARY),
     _summary(
         "slope", ops.slope, "the rate of change of {} for {}", Step.TWO_PLACES, Step.COLUMN_SUMMARY
@@ -122,7 +133,7 @@ _RECORDS = (
     _count("count", ops.count, "the count of {1} among {0}", Step.COUNT),
     _count_texts("distinct", ops.distinct, "the count of different {} for {}", Step.DESCRIPTION),
     _text("cell", ops.look_up, "{} for {}", Step.LOOK_UP),
-    _text("commonest", ops.commonest, "the commonest {} for {}", Step.DESCRIPTION),
+    _text("commonest", ops.commonest, "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
     *(
         _filter(
             f"where{sign}",
