@@ -1,15 +1,17 @@
 """What an earlier version stored must open whole. fixtures/write.py wrote the archives."""
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tabmath import formats, lbf, promptpg, seq2seq
+from tabmath import formats, lbf, llm, promptpg, seq2seq
 from tabmath.commands import cli
 from tabmath.data import own
 from tabmath.llm.server import Server
+from tabmath.training import migration
 
 
 @pytest.fixture(params=range(1, formats.VERSION + 1), autouse=True)
@@ -24,6 +26,10 @@ def outputs(command, name):
     return {pid: row[name] for pid, row in rows.items()}
 
 
+def server_url():
+    return json.loads(Path("runs/train-promptpg/run.json").read_bytes())["settings"]["base_url"]
+
+
 @pytest.mark.parametrize("command", ["train-promptpg", "train-lbf", "train-seq2seq"])
 def test_a_run_resumes_from_its_checkpoint_and_cache(command):
     folder, expected = Path("runs", command), outputs(command, "prediction")
@@ -32,6 +38,30 @@ def test_a_run_resumes_from_its_checkpoint_and_cache(command):
     cli.run(command, [f"--flagfile={folder}/flags.cfg"])
     assert outputs(command, "prediction") == expected
     assert (folder / "metrics.jsonl").read_bytes() == trained
+
+
+@pytest.mark.parametrize("training_seed", [0, 1, 3])
+@pytest.mark.parametrize("model_seed", [0, 1])
+def test_each_former_default_seed_resumes_by_itself(training_seed, model_seed):
+    def train(model, **seed):
+        tables = own.read("tables.jsonl")
+        settings = promptpg.TrainSettings("paper", embedding_size=8, max_calls=0, **seed)
+        with llm.Client(model, cache_dir="cache") as client:
+            encoder = promptpg.Encoder("bert", "cache")
+            promptpg.train(tables[:4], tables[4:8], client, encoder, settings, "run")
+
+    model = llm.ModelSettings("simulated", server_url())
+    train(dataclasses.replace(model, seed=model_seed), seed=training_seed)
+    train(model, **({"seed": training_seed} if training_seed != migration.FORMER_SEED else {}))
+    with pytest.raises(ValueError, match="other settings"):
+        train(model, seed=4)
+
+
+def test_scoring_a_stored_selector_keeps_its_folders_name():
+    run = "runs/train-promptpg"
+    promptpg.Selector.load(run, model_config="bert").save(run)  # Its encoder has moved.
+    cli.run("evaluate", [f"--ckpt={run}", "--cache_dir=cache"])
+    assert [path.name for path in Path("runs").glob("evaluate-*")] == ["evaluate-6986dd1c"]
 
 
 def test_the_trained_models_give_what_they_gave():

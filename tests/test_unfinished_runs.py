@@ -57,6 +57,19 @@ def test_the_same_command_pays_for_no_reply_twice(resume, server, monkeypatch, m
     assert not server.requests
 
 
+def test_a_sweep_is_extended_with_the_prompts_that_it_began_with(resume, server):
+    given = ["--command=evaluate", "--strategy=random", "--data_file=solved.jsonl"]
+    given += ["--engine=simulated", f"--base_url={server.url}", "--label=sweep"]
+    cli.run("sweep", [*given, "--seeds=1", "--escape_line_breaks"])
+    for path in Path("runs/sweep").rglob("run.json"):  # As format 1 wrote them.
+        stored = json.loads(path.read_bytes())
+        del stored["settings"]["escape_line_breaks"]
+        path.write_text(json.dumps(stored))
+    server.requests.clear()
+    cli.run("sweep", [*given, "--seeds=1,2"])
+    assert server.requests and all(r"Look.\n" in each.prompt for each in server.requests)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("command", ["train-lbf", "train-seq2seq"])
 def test_it_ends_as_the_run_that_was_not_killed(resume, command):

@@ -53,10 +53,8 @@ def _recorded(values: Flags) -> None:
         raise ValueError("--results takes no --test_file or --data_file.")
     if values.base_url or values.api_key_env:
         raise ValueError("--results calls no model, so it takes no --base_url or --api_key_env.")
-    source, first = (
-        values.fill(splits.Source),
-        values.test_number if values.test_number > 0 else None,
-    )
+    source = values.fill(splits.Source)
+    first = values.test_number if values.test_number > 0 else None
     report = evaluation.rescore(values.results, source.test, first)
     contents = caches.digest([report.table, [result.rows for result in report.results]])[:16]
     with runs.folder_for(values, "evaluate", source, contents=contents) as folder:
@@ -118,10 +116,8 @@ def _models(values: Flags) -> None:
     if values.model_config != values["model_config"].default or not models:
         models[values.model_config] = Model.pretrained(values.model_config, values.cache_dir)
     weights = checkpoints.digest([model.params for model in models.values()])
-    inputs, limits = (
-        {"problems": splits.digest(test), "model": weights},
-        (values.beam_size, values.max_tokens),
-    )
+    inputs = {"problems": splits.digest(test), "model": weights}
+    limits = values.beam_size, values.max_tokens
     with runs.folder_for(values, "evaluate", source, **inputs) as folder:
         scored = [evaluation.score_model(m, test, *limits, name) for name, m in models.items()]
         title = f"{', '.join(models)} on {source.test_title}"

@@ -37,7 +37,7 @@ def open_folder(
     naming: Flags, values: Flags, kind: str, settings: dict[str, Any], flagfile: str | None
 ) -> RunFolder:
     """The folder that `naming` gives, for a run with `values`. With no label, settings name it."""
-    digest = caches.digest(migration.identity(settings, values.defaults()))
+    digest = caches.digest(migration.naming(settings, values.defaults(), values.gives))
     naming.label = naming.label or f"{kind}-{digest[:8]}"
     path = Path(naming.ckpt_root).expanduser() / naming.label
     stored = hosts.gather(run_folder.read_settings(path))[0]

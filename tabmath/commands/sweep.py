@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from tabmath.commands import cli, flags, runs
 from tabmath.data.splits import Source
+from tabmath.training.migration import FORMER_VALUES
 
 _OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
 
@@ -56,11 +57,13 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
         f"{common[name].serialize()}\n" for name in sorted(common) if common.gives(name)
     )
     with runs.open_folder(values, common, "sweep", settings, given) as folder:
+        as_begun = {name: common[name].value for name in FORMER_VALUES if name in common}
         for number, ((point, seed), run) in enumerate(planned.items(), 1):
             described = _describe(grid, point, seed)
             print(f"\nRun {number} of {len(planned)}: {described}", flush=True)
             # One folder's name, though a value may be a path.
             run.ckpt_root, run.label = str(folder.path), urllib.parse.quote(described, safe="=")
+            run.default_to(**as_begun)
             module.main(run)
         report = sweeps.report(
             folder, [*grid], {k: folder.path / r.label for k, r in planned.items()}

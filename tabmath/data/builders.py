@@ -59,7 +59,7 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
         """Reads the files first, to work out how many shards keep each under `_SHARD_SIZE`."""
         config = download_config or tfds.download.DownloadConfig()
         if (
-            not self.is_prepared()
+            not self.data_path.exists()  # `is_prepared` would log a warning.
             or config.download_mode != tfds.GenerateMode.REUSE_DATASET_IF_EXISTS
         ):
             self.problems = self._read_splits(options.get("download_dir"))

@@ -12,7 +12,7 @@ import numpy as np
 from tabmath.domains.programs import PAD
 
 NO_PROBLEM = np.iinfo(np.int32).max
-_COMPILING = 400_000  # A step compiles in about the time that it trains on this many words.
+_COMPILE_COST_IN_WORDS = 400_000  # A step compiles in about the time it trains on this many.
 
 
 class Batch(NamedTuple):
@@ -81,7 +81,10 @@ def group(
     for place, size in enumerate(sizes):
         members[next(b for b in buckets if all(map(operator.le, size, b)))].append(place)
     for small, large in itertools.pairwise(sorted(members.keys() - {buckets[-1]})):
-        if epochs and epochs * len(members[small]) * (large.words - small.words) < _COMPILING:
+        if (
+            epochs
+            and epochs * len(members[small]) * (large.words - small.words) < _COMPILE_COST_IN_WORDS
+        ):
             members[large] = sorted(members[large] + members.pop(small))
     return [_stacked(places, b, shapes_of(b), row_of) for b, places in sorted(members.items())]
 

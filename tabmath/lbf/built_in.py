@@ -1,4 +1,4 @@
-"""What `lbf`'s interface offers of the two built-in domains. The learner imports none of it."""
+"""What `lbf`'s interface offers of the two built-in domains. Training imports none of it."""
 
 from tabmath.domains.arithmetic.evaluator import evaluate
 from tabmath.domains.arithmetic.examples import Example

@@ -19,8 +19,8 @@ from tabmath.networks.gts import Gts, Memory
 from tabmath.training import devices
 
 _DECODER = 1000  # Sets the decoder's dropout apart from the encoder's layers.
-_CONTENDING = 4.0  # In nats behind a problem's best tree.
-_SECOND_LOOKS = 0.25  # The share of the other trees that a step scores again.
+_RESCORE_MARGIN = 4.0  # In nats behind a problem's best tree.
+_RESCORE_FRACTION = 0.25  # The share of the other trees that a step scores again.
 
 
 def loss(
@@ -80,8 +80,8 @@ summed_loss.defvjp(_forward, _backward)
 def contenders(key: jax.Array, known: Buffer) -> jax.Array:
     """[batch, capacity]: the trees that are worth scoring. Most are far behind, and stay so."""
     best = jnp.where(known.scores == UNSCORED, -jnp.inf, known.scores).max(1, keepdims=True)
-    lucky = jax.random.bernoulli(key, _SECOND_LOOKS, known.scores.shape)
-    return (known.trees[..., 0] != PAD) & ((known.scores >= best - _CONTENDING) | lucky)
+    lucky = jax.random.bernoulli(key, _RESCORE_FRACTION, known.scores.shape)
+    return (known.trees[..., 0] != PAD) & ((known.scores >= best - _RESCORE_MARGIN) | lucky)
 
 
 def choose(key: jax.Array, scores: jax.Array, doubt: jax.Array) -> jax.Array:

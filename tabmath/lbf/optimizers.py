@@ -13,7 +13,7 @@ from tabmath.training import updates
 
 PRETRAINED = "bert"  # The layer whose weights must change gently.
 _PRETRAINED_SHARE = 0.02  # Of the learning rate.
-_LEVELS = 1000  # A schedule changes the rate this many times.
+_SCHEDULE_STEPS = 1000  # A schedule changes the rate this many times.
 _WARM_UP = 0.02  # The share of a run over which the linear schedule rises.
 _EPOCHS_TO_HALVE = 20
 
@@ -24,9 +24,12 @@ def default(name: str, schedule: str) -> optax.GradientTransformation:
 
     def build(lr: Any, weight_decay: Any, steps: Any, epochs: Any) -> optax.GradientTransformation:
         def rate(step: Any) -> jax.Array:
-            done = jnp.minimum(jnp.floor(step / steps * _LEVELS), _LEVELS - 1) / _LEVELS
+            done = (
+                jnp.minimum(jnp.floor(step / steps * _SCHEDULE_STEPS), _SCHEDULE_STEPS - 1)
+                / _SCHEDULE_STEPS
+            )
             if schedule == "linear":
-                return lr * jnp.minimum((done + 1 / _LEVELS) / _WARM_UP, 1 - done)
+                return lr * jnp.minimum((done + 1 / _SCHEDULE_STEPS) / _WARM_UP, 1 - done)
             return lr * 0.5 ** (done * epochs // _EPOCHS_TO_HALVE)
 
         return optax.chain(_directions(name, weight_decay), optax.scale_by_learning_rate(rate))
@@ -56,11 +59,11 @@ def _directions(name: str, weight_decay: jax.Array) -> optax.GradientTransformat
         # 0.2 gives Muon's updates the size of Adam's, which the embeddings and biases still use.
         muon = optax.contrib.muon(-1.0, consistent_rms=0.2, muon_weight_dimension_numbers=_matrices)
         ours = optax.chain(muon, decay)
-    gentle = optax.chain(optax.scale_by_adam(), optax.scale(_PRETRAINED_SHARE))
-    return optax.partition({"ours": ours, "pretrained": gentle}, _origins)
+    pretrained_adam = optax.chain(optax.scale_by_adam(), optax.scale(_PRETRAINED_SHARE))
+    return optax.partition({"ours": ours, "pretrained": pretrained_adam}, _param_labels)
 
 
-def _origins(params: Params) -> Params:
+def _param_labels(params: Params) -> Params:
     return {
         "params": {
             name: "pretrained" if name == PRETRAINED else "ours" for name in params["params"]

@@ -24,7 +24,7 @@ from tabmath.networks.gts import Gts, Memory
 from tabmath.training import devices, updates
 
 
-class Rules(struct.PyTreeNode):
+class StepConfig(struct.PyTreeNode):
     """The settings that a step reads. Most are arrays, so that a sweep is compiled once."""
 
     model: Gts = struct.field(pytree_node=False)
@@ -43,7 +43,7 @@ class Rules(struct.PyTreeNode):
 
 
 class State(struct.PyTreeNode):
-    rules: Rules
+    rules: StepConfig
     step: jax.Array
     params: Params
     opt_state: optax.OptState
@@ -81,7 +81,7 @@ def init(
     """
     method, domain = METHODS[settings.method], domain or settings.make_domain()
     sizes = {"embedding_size": settings.embedding_size, "hidden_size": settings.hidden_size}
-    rules = Rules(
+    rules = StepConfig(
         model=domain.network(words, frozen_size, pretrained=pretrained, **sizes),
         optimizer=optimizer or optimizers.default(settings.optimizer, settings.schedule),
         fixer=domain.fixer,
@@ -129,13 +129,15 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
     chex.assert_equal_shape_prefix(jax.tree.leaves(batch), 1)
     rules, model, batch = state.rules, state.rules.model, devices.split(batch)
     word_key, encoder_key, explore_key, choice_key, decoder_key = jax.random.split(key, 5)
-    hidden = _with_word_dropout(word_key, rules.word_dropout, batch)
+    masked_batch = _with_word_dropout(word_key, rules.word_dropout, batch)
 
     def encode(params: Params) -> Memory:
         dropout = Dropout(encoder_key, rules.dropout)
-        return model.bind(params).encode(hidden.words, hidden.positions, hidden.layout, dropout)
+        return model.bind(params).encode(
+            masked_batch.words, masked_batch.positions, masked_batch.layout, dropout
+        )
 
-    memory, through_encoder = jax.vjp(encode, state.params)  # Exploration reads it too.
+    memory, encoder_vjp = jax.vjp(encode, state.params)  # Exploration reads it too.
     known = buffers.read(state.buffer, batch.problems, batch.gold.shape[1])
     forgotten = buffers.empty(*known.trees.shape)
     known = jax.tree.map(functools.partial(jnp.where, rules.remembers), known, forgotten)
@@ -156,7 +158,7 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
         rules.optimizer,
         state.opt_state,
         state.params,
-        optax.tree.scale(1 / tokens, optax.tree.add(gradient, *through_encoder(d_memory))),
+        optax.tree.scale(1 / tokens, optax.tree.add(gradient, *encoder_vjp(d_memory))),
         value=-log_probs.sum() / tokens,
         value_fn=lambda p: losses.summed_loss(model, rows, p, encode(p), trees, dropout) / tokens,
     )

@@ -23,7 +23,6 @@ from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Reward, Rewards
 from tabmath.promptpg.selector import Selector
 from tabmath.promptpg.settings import TrainSettings
-from tabmath.settings import DEFAULT_SEED
 from tabmath.training import checkpointer, checkpoints, hosts, metrics, migration, updates
 from tabmath.training.trainer import Trainer
 
@@ -82,16 +81,11 @@ def train(
     asked_as = [write(candidates[: settings.shot_number], problem) for problem in problems]
 
     def digest(settings: TrainSettings) -> str:
-        model = client.settings
-        if (
-            model.seed == DEFAULT_SEED
-            and settings.seed == migration.FORMER_SEED
-            and not model.temperature
-        ):
-            model = dataclasses.replace(model, seed=settings.seed)  # No request holds it.
-        identities = map(migration.identity_of, (settings, model))
-        return caches.digest(
-            [*identities, encoder.model.revision, *records, bool(reward), asked_as]
+        inputs = [encoder.model.revision, *records, bool(reward), asked_as]
+        return migration.digest_with_model(
+            client.settings,
+            lambda model: caches.digest([*map(migration.identity_of, (settings, model)), *inputs]),
+            stored,
         )
 
     settings = migration.with_former_seed(settings, digest, stored)

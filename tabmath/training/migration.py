@@ -53,6 +53,18 @@ def identity_of(settings: Any) -> dict[str, Any]:
     return identity(dataclasses.asdict(settings), defaults)
 
 
+def naming(
+    settings: Mapping[str, Any], defaults: Mapping[str, Any], given: Callable[[str], bool]
+) -> dict[str, Any]:
+    """The part of `identity` that names a run with no label.
+
+    A former value counts only if the user has `given` it. One that comes from an earlier release's
+    file was no part of the name in that release.
+    """
+    inherited = {n for n, was in FORMER_VALUES.items() if settings.get(n) == was and not given(n)}
+    return identity({n: value for n, value in settings.items() if n not in inherited}, defaults)
+
+
 def with_former_seed(
     settings: Any, digest_of: Callable[[Any], str], checkpoint: Mapping[str, Any] | None
 ) -> Any:
@@ -66,10 +78,24 @@ def with_former_seed(
     return former
 
 
+def digest_with_model(
+    model: Any, digest_of: Callable[[Any], str], checkpoint: Mapping[str, Any] | None
+) -> str:
+    """A run's digest, with the model's former default seed if the run began with that.
+
+    Only a request that samples holds the seed, so for any other the two seeds are one run.
+    """
+    if checkpoint and model.seed == DEFAULT_SEED and not model.temperature:
+        former = digest_of(dataclasses.replace(model, seed=FORMER_SEED))
+        if former == checkpoint["run"]:
+            return former
+    return digest_of(model)
+
+
 def with_position(progress: Mapping[str, Any], steps_per_epoch: int) -> dict[str, Any]:
     """A checkpoint's progress. Trainers whose epochs are all as long used to count only steps."""
-    epoch, place = divmod(progress["step"], steps_per_epoch)
-    return {"epoch": epoch, "place": place} | dict(progress)
+    epoch, batch_in_epoch = divmod(progress["step"], steps_per_epoch)
+    return {"epoch": epoch, "place": batch_in_epoch} | dict(progress)
 
 
 def solver_metadata(stored: Mapping[str, Any]) -> dict[str, Any]:

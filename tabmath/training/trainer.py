@@ -14,12 +14,14 @@ from tqdm.auto import tqdm
 from tabmath.training import metrics, migration
 from tabmath.training.checkpointer import Checkpointer
 
+_POSITION_KEYS = ("step", "epoch", "place")  # What a checkpoint calls `Position`'s fields.
+
 
 @dataclasses.dataclass
 class Position:
     step: int = 0
     epoch: int = 0  # How many have ended.
-    place: int = 0  # How many batches of this epoch are done.
+    batch_in_epoch: int = 0  # How many batches of this epoch are done.
 
 
 class Trainer[Progress](abc.ABC):
@@ -80,7 +82,7 @@ class Trainer[Progress](abc.ABC):
         if self.checkpointer.resumes:
             arrays, metadata = self.checkpointer.load(self.arrays())
             stored = migration.with_position(metadata["progress"], len(self.batches(0)))
-            self.position = Position(*(stored.pop(name) for name in ("step", "epoch", "place")))
+            self.position = Position(*(stored.pop(name) for name in _POSITION_KEYS))
             self.progress = type(self.progress)(**stored)
             self.restore(arrays, metadata)
         else:
@@ -92,25 +94,24 @@ class Trainer[Progress](abc.ABC):
         while position.epoch < self.epochs and not self.stopped:
             batches = self.batches(position.epoch)
             with self.progress_bar() as bar:
-                while position.place < len(batches) and not self.stopped:
-                    batch, key = (
-                        batches[position.place],
-                        jax.random.fold_in(self.key, position.step),
-                    )
-                    position.step, position.place = position.step + 1, position.place + 1
+                while position.batch_in_epoch < len(batches) and not self.stopped:
+                    batch = batches[position.batch_in_epoch]
+                    key = jax.random.fold_in(self.key, position.step)
+                    position.step += 1
+                    position.batch_in_epoch += 1
                     self.take_step(batch, key, bar)
-                    if self.checkpointer.due and position.place < len(batches):
+                    if self.checkpointer.due and position.batch_in_epoch < len(batches):
                         self.finish_steps(bar)
                         self.save()
                 self.finish_steps(bar)
                 if not self.stopped:
-                    position.epoch, position.place = position.epoch + 1, 0
+                    position.epoch, position.batch_in_epoch = position.epoch + 1, 0
                     self.end_epoch(bar)
             self.save()
 
     def save(self) -> None:
-        progress = vars(self.position) | vars(self.progress)
-        self.checkpointer.save(self.arrays(), progress, **self.metadata())
+        position = dict(zip(_POSITION_KEYS, dataclasses.astuple(self.position), strict=True))
+        self.checkpointer.save(self.arrays(), position | vars(self.progress), **self.metadata())
 
     def epoch_bar(self, problems: int, done: float) -> tqdm:
         title = f"Epoch {self.position.epoch + 1}/{self.epochs}"

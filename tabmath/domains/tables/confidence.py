@@ -70,9 +70,13 @@ def _left_out(reading: linking.Reading, used: list[linking.Link]) -> Iterator[li
     """What the question proper names in full and the tree lacks. A story may mention anything."""
     covered = {p for link in used for match in link.matches for p in match.positions}
     homes = {link.column for link in used if link.role == linking.CELL}
-    story = reading.sentence_ends[-1]
+    before_question = reading.sentence_ends[-1]
     for link in reading.links:
-        if link.score < 1 or link.positions[0] <= story or covered.intersection(link.positions):
+        if (
+            link.score < 1
+            or link.positions[0] <= before_question
+            or covered.intersection(link.positions)
+        ):
             continue
         if link.role == linking.COLUMN and (link.column == 0 or link.column in homes):
             continue

@@ -40,7 +40,7 @@ def explain(grid: Grid, prefix: Sequence[str | Leaf]) -> Explanation:
         ours = language.of_type(left.result, known.left)
         read = _read(name, ours, language.of_type(right.result, known.right), result)
         cells.update(place for cell in read for place in cell.places)
-        wording = "{} for {}" if name == "total" and len(read) == 1 else known.wording
+        wording = (known.one_cell_wording if len(read) == 1 else None) or known.wording
         whole = wording.format(left.whole, right.whole)
         short = wording.format(left.short, right.short)
         if isinstance(result, Line):

@@ -53,6 +53,7 @@ class TableOperator(Operator):
     commutes: bool = False  # So the search tries only one order.
     like_units: bool = False  # Whether operands with unlike units are a sign of a wrong tree.
     needs_grid: bool = False  # Whether the table comes before its function's operands.
+    one_cell_wording: str | None = None  # In place of `wording`, where it reads a single cell.
 
 
 def _kind(left: int, right: int, result: int, **shared: Any) -> Callable[..., TableOperator]:
@@ -118,6 +119,7 @@ _RECORDS = (
         *_ANY_LINE,
         cost=0,
         wins_ties=True,
+        one_cell_wording="{} for {}",
     ),
     _summary("mean", ops.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
     _summary(

@@ -38,10 +38,10 @@ def prices(example: TableExample) -> list[Price]:
     """For each leaf."""
     links, listed = example.reading.links, [Price(0, 0, 0)] * example.language.fixed_leaves
     named = {p for link in links if link.role != linking.NUMBER for p in link.positions}
-    choice = len(example.reading.grid.measures) > 1
-    story = example.reading.sentence_ends[-1]
+    has_several_measures = len(example.reading.grid.measures) > 1
+    before_question = example.reading.sentence_ends[-1]
     for link in links:
-        unused = 3 if link.positions > (story,) else 1.5
+        unused = 3 if link.positions > (before_question,) else 1.5
         if link.role == linking.NUMBER:
             word = example.reading.words[link.positions[0]]
             doubtful = link.positions[0] in named or not word.in_digits
@@ -52,7 +52,9 @@ def prices(example: TableExample) -> list[Price]:
                 Price(max(unused - 0.5, 0) * link.score, 0, 0) if link.matches else Price(0, 2, 2)
             )
         else:
-            listed.append(Price(unused / 3 * link.score * choice * bool(link.column), 0, 0))
+            listed.append(
+                Price(unused / 3 * link.score * has_several_measures * bool(link.column), 0, 0)
+            )
     return listed
 
 
