@@ -61,5 +61,9 @@ class Cache:
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", entries.items())
 
+    def remove(self, keys: Iterable[str]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM entries WHERE key = ?", ((key,) for key in keys))
+
     def close(self) -> None:
         self._db.close()

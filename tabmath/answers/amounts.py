@@ -13,7 +13,10 @@ _MOST_CLAIMS = 50  # A reply that loops can hold thousands.
 _HEDGE = r"(?:(?:about|approximately|exactly|only|just|equal to|a total of) )?"
 # Between the first term of a sum and its result: " bags × $4 per bag = ".
 _ARITHMETIC = re.compile(r"(?:[-+*/×÷x()\d.,$ ]|(?<=[\d)])(?: [a-z]+){1,3} (?=[-+*/×÷=]))*= ?")
-_OPERATOR_AFTER = re.compile(r"\(\d|\)? ?[-+*×÷x] ?\(?\$?\d")
+_OPERATOR_AFTER = re.compile(
+    r"\(\d|\)? ?[-+*×÷x] ?\(?\$?\d|(?:[xyz]{2}|ab)\b|\}?\|(?:\W*\Z)"
+    r"| ?\\(?:alpha|beta|gamma|theta|lambda|phi|rfloor|rceil)"
+)
 _ALTERNATIVE_AFTER = re.compile(r",? or (?!approximately|about|roughly)(?:[a-z]+ )?-?\$?\d")
 _LIST_AFTER = re.compile(r"(?:(?:,? and|,| to) -?\$?\d[\d.]*)+\Z")
 _BOUND = re.compile(r"(?:[<>≤≥≠]=?|\\[lgn]eq?) ?\Z")
@@ -24,9 +27,12 @@ _COMPARISON = (
 # A clause about another number, as in "It is $52, which is $7 more than last week".
 _REMARK = re.compile(
     rf",? \(?(?:(?:which|that) (?:is|was|makes)(?={_COMPARISON})"
-    r"|(?:because|since|while|whereas|although|compared|versus)\b)"
+    r"|(?:because|since|while|whereas|(?:al)?though|compared|versus)\b)"
+    r"|, as (?:the|there|it|each)\b| \((?:the|it|and|but|each|after|before) [^()=]*\)\W*\Z"
 )
-_REMARK_SENTENCE = re.compile(rf"(?:That|This)(?:'s| is| was)(?!.*=){_COMPARISON}")
+_REMARK_SENTENCE = re.compile(
+    rf"(?!.*=)(?:(?:That|This)(?:'s| is| was){_COMPARISON}|(?:Last \w+|Previously),? it was)"
+)
 _CONCLUSION = re.compile(r"(?i)=|\b(?:so|therefore|thus|total|in all|altogether)\b")
 
 # The words just before a number, by what they say about it.
@@ -85,7 +91,7 @@ def _bare_amount(claim: str) -> Amount | None:
 
 
 def _with_unit(sentence: str, number: Number) -> Amount:
-    return Amount(number, units.beside(sentence, number))
+    return Amount(units.with_smaller_part(sentence, number), units.beside(sentence, number))
 
 
 def _likeliest(sentence: str, numbers: list[Number]) -> Number | None:

@@ -26,7 +26,7 @@ _BEYOND_ARITHMETIC = re.compile(
     rf"""
     {_COMMAND}|[√π±∞]|\d!\}}|(?<=.)\^
     |[(\[]\ ?-?[\d./]+,(?!\d{{3}}\b)\ ?-?[\d./]+[,)\]]       # a tuple or an interval
-    |\d[inxyz]\b(?!\ ?\d)|[a-z](?<!\de)\ ?(?:[+/]|-\ ?\d)|[-+/]\ ?[nxyz]\b
+    |\d[aeinxyz]\b(?!\.m)(?!\ ?\d)|[a-z](?<!\de)\ ?(?:[+/]|-\ ?\d)|[-+/]\ ?[nxyz]\b
     """,
     re.VERBOSE,
 )
@@ -40,7 +40,10 @@ _TO_LATEX = [
 ]
 # Past these, parsing or working out could take minutes.
 _LONGEST, _MOST_BRACKETS = 120, 12
-_TOO_LARGE = re.compile(r"\^\{[^}]*[\^!]|\^\(|\^[^{]\^|\}\^\{[^}]*\}\^|\d{4}!|binom.*(\d{5}|[\^!])")
+_TOO_LARGE = re.compile(
+    r"\^\{[^}]*[\^!]|\^\(|\^[^{]\^|\}\^\{[^}]*\}\^|\d{4}!|binom.*(\d{5}|[\^!])"
+    r"|(?:sin|cos|tan|exp).*(?:\^\{\d\d|exp|!)"
+)
 _DIGITS = 40
 # These need no parser.
 _SIMPLE_FORMS = [
@@ -48,12 +51,18 @@ _SIMPLE_FORMS = [
     (r"(?<=\\boxed\{)(\d+!)(?=\})", r"{\1}"),  # Outside braces, it would end a sentence.
     (r" ?\^ ?(?:\{\\circ\}|\\circ)", "°"),
     (r"(?<=\d)\^\{?(st|nd|rd|th)\}?", r"\1"),
+    (r"(?<![\\a-z])sqrt(?=\()", "√"),
+    (r"(?<![\\a-z])(log|ln|exp|sin|cos|tan)(?=\()", r"\\\1"),
+    (r"(?<=\d) ?\*? ?pi\b", "π"),
+    (r"(?<=\d) squared\b(?! [a-z]+s\b)", "^2"),
+    (r"(?<=\d) cubed\b(?! [a-z]+s\b)", "^3"),
 ]
+_MAY_SIMPLIFY = re.compile(r"[\^!]|[a-z]\(|pi\b|squared|cubed")
 
 
 def simplified(text: str) -> str:
-    """With 3.2 × 10^{4} as 3.2e4, and degrees and ordinals without their superscripts."""
-    for pattern, replacement in _SIMPLE_FORMS if "^" in text or "!" in text else ():
+    """With 3.2 × 10^{4} as 3.2e4, sqrt(2) as √(2), and no superscripts on degrees and ordinals."""
+    for pattern, replacement in _SIMPLE_FORMS if _MAY_SIMPLIFY.search(text) else ():
         text = re.sub(pattern, replacement, text)
     return text
 

@@ -10,10 +10,17 @@ from tabmath.numerals import Number
 
 # Up to four words, as in "12 km" or "60 miles per hour".
 _UNIT = re.compile(r" ?(?:[€£¥₹°]|°?[^\W\d_]+\.?(?:\^\{?[23]\}?)?(?:[ /]|$)){1,4}")
-# After a number these make a time, a name, a comparison or a term of algebra: 4 pm, 5th, 3x.
+# After a number these make a time, a name, a direction or a term of algebra: 4 pm, 5th, 9% up, 3x.
 _NOT_A_UNIT = re.compile(
-    r"(?i: ?[ap]\.? ?m\b|(?:st|nd|rd|th)\b| (?:or|and|more|less|fewer|BCE?|AD|CE)\b"
-    r"| ?π|.* (?:more|less|fewer|north|south|east|west|up|down)\b)| ?(?![mglLshWVNJ]\b)[A-Za-z]\b"
+    r"""
+    (?i:\ ?[ap]\.?\ ?m\b|(?:st|nd|rd|th)\b|\ (?:or|and|BCE?|AD|CE)\b|\ ?π
+      |.*\ (?:more|less|fewer|north|south|east|west|up|down|higher|lower|above|below|off
+        |(?:in|de)crease|rise|fall|drop|gain|profit|loss|surplus|deficit|earl(?:y|ier)|later?
+        |jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
+        |sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|street|road|avenue|lane)\b)
+    |\ ?(?![mglLshWVNJ]\b)[A-Za-z]\b|(?:[xyz]{2}|ab)\b
+    """,
+    re.VERBOSE,
 )
 
 

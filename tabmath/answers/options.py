@@ -36,6 +36,8 @@ def read(statements: list[str], claims: list[str], choices: Sequence[str]) -> st
         yield from (_picked(statement, choices) for statement in statements)
         if statements or not claims:
             return
+        if claims[0].startswith("None of the") and "none" not in canonical(" ".join(choices)):
+            return
         if _DIRECT_REPLY.match(claims[0]):
             yield _picked(re.split(r"[,;] ", claims[0])[0], choices)
         # A last claim with figures in it may be only the end of a list of facts.

@@ -9,13 +9,15 @@ _NAMED = re.compile(
     rf"(?im)(?:^[-# ]*(?:\w+ )?|\bthe (?:\w+ )?)(?:{records.LABEL_NAMES})(?: ?:| is:?) *(.+)"
 )
 _ANY_NAME = re.compile(r"\A[A-Za-z][A-Za-z ]{0,24}: +(?=[^:]+\Z)")
-_DENIAL = re.compile(r"(?i)\b(?:not|no|never|wrong|incorrect|rejected|excluded?|other|except)\b")
+_DENIAL = re.compile(
+    r"(?i)\b(?:not|no|never|wrong|incorrect|rejected|excluded?|other|except|alternative|second)\b"
+)
 
 
 def read(text: str, statements: list[str], claims: list[str]) -> str | None:
     """The answer as stated, without its reason or a name before it, such as "Label:"."""
     named = [
-        match[1].partition(". ")[0]
+        re.split(r"\. | \([a-z]+ [a-z]+ ", match[1])[0]
         for match in _NAMED.finditer(text)
         if not _DENIAL.search(match[0].removesuffix(match[1]))
     ]

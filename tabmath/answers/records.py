@@ -8,7 +8,7 @@ _ANSWER_KEY = re.compile(r"(?i)(final|correct|predicted)?[ _]?(answer|result|out
 LABEL_NAMES = "label|category|class|classification|intent|sentiment|topic|queue|type|tag|verdict"
 _LABEL_KEY = re.compile(rf"(?i)(\w+[ _])?({LABEL_NAMES})")
 _ASIDE_KEY = re.compile(
-    r"(?i).*(reason|explan|rationale|thought|step|confidence|score|unit|note|error"
+    r"(?i).*(reason|explan|rationale|thought|step|confidence|score|unit|currency|note|error"
     r"|reject|wrong|incorrect|not_|other|alternative).*"
 )
 _WRAPPED = re.compile(r'(?s)(?:[^{}\[\]]*\s)??`*(?:json)?\s*(\{\s*".*\})[^{}]*')
@@ -26,9 +26,11 @@ def parse(text: str) -> dict[str, Any] | None:
 def answer_in(record: dict[str, Any]) -> str:
     """The field that is named as the answer, or else the only one. Empty if there are several."""
     fields = {key: value for key, value in record.items() if not _ASIDE_KEY.fullmatch(key)}
+    if record.keys() in ({"score"}, {"steps"}):
+        fields = record
     named = (
-        [value for key, value in fields.items() if pattern.fullmatch(key)]
-        for pattern in (_ANSWER_KEY, _LABEL_KEY)
+        [value for key, value in fields.items() if re.fullmatch(pattern, key)]
+        for pattern in (_ANSWER_KEY, "(?i)label", _LABEL_KEY)
     )
     match next(filter(None, named), list(fields.values())):
         case [dict(inner)]:

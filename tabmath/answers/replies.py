@@ -13,10 +13,14 @@ _NEW_PROBLEM = re.compile(
     r"""
     (?:^[ \#]*|(?<=[.!?\d]\ ))
     (?:(?:Question|Problem|Example|Exercise)(?:\ \d+)?:|(?:Question|Problem|Example)\ \d+$
-      |\[(?i:question|problem)\]|Q\d*:|User:|Human:|Instruction:|Table:(?=\ \[TITLE|.*\|))
+      |(?:Next|New|(?:Here(?:'s|\ is)|Try)\ another|Another)\ (?:question|problem)[:.]
+      |Q:|Q\d+:(?=.*\?)                                              # Q1 may be a quarter.
+      |\[(?i:question|problem)\]|User:|Human:|Instruction:|Table:(?=\ \[TITLE|.*\|))
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_NEW_TEXT_TO_LABEL = re.compile(r"\n(?:Text|Input|Message|Ticket|Review|Tweet|Sentence):")
+_LABEL = re.compile(rf"(?i)\n(?:{records.LABEL_NAMES}):")
 _INTRODUCTION = re.compile(
     r"""
     \s*(?:(?:Let|Sure|OK|Okay|Given|Here|To|We)\b\D*(?:\n.*\|.*)*\s*)?
@@ -26,14 +30,19 @@ _INTRODUCTION = re.compile(
 )
 _RETRACTION = re.compile(
     r"""
-    \b(?:wait|no|oops|sorry|actually)[,.!]?\ (?:that|this)(?:'s|\ is|\ was)
+    (?<!\?\ )\b(?:wait|no|oops|sorry|actually)[,.!]?\ (?:that|this)(?:'s|\ is|\ was)
       \ (?:wrong|incorrect|not\ (?:right|correct))[.,!:]
-    |\bI\ (?:made\ a\ mistake|was\ wrong)[.,!:]|^Correction:
+    |\bI\ (?:made\ a\ mistake|was\ wrong)[.,!:]|^Correction:(?!\ (?:none|not?\ \w*\ ?needed))
+    |\b(?:oops|sorry)[,.!]?\ I\ (?:meant|forgot[^,.]*)
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 # These mark a sentence that names a wrong answer, or the answer to another question.
-_DISOWNED = re.compile(r"(?i)\b(?:wrong|incorrect|tempting|mistaken|naive|trap)(?: \w+)? \Z")
+_DISOWNED = re.compile(
+    r"(?i)(?:\b(?:wrong|incorrect|tempting|mistaken|naive|trap)|(?:not|n't) (?:think|believe))"
+    r"(?: that)?(?: \w+)? \Z"
+)
+_MISTAKING = re.compile(r"(?i)\bif (?:you|we|one) (?:forg[eo]t|ignor|skip|miss|le[af]\w+ out)")
 _SUPPOSING = re.compile(
     r"(?i)\b(?:if|without|otherwise|unless|had|were|suppose|ignoring|excluding|including)\b"
 )
@@ -70,7 +79,8 @@ _NOT_A_CLAIM = re.compile(
     |^(?:(?:first|next|then|now),?\ )?(?:find|read|look|add|subtract|multiply|divide|count|compare)
       \ (?!.*(?:[=:]\ ?\S|\bget\b))                                  # an instruction with no result
     |^\(?(?:note|check|to\ (?:check|verify)|let\ me\ know|feel\ free)\b      # an afterthought
-    |(?:not|n't)\ (?:be\ )?(?:tell|say|know|determine|sure)|\bI\ need\b      # a refusal
+    |(?:not|n't)\ (?:be\ )?(?:tell|say|know|determine|sure|think|believe)       # a refusal
+    |\bI\ need\b
     |\b(?:wrong|incorrect|tempting)\ answer\b                        # a warning
     |\b(?:happens|occurs)\ (?:when|if)\b                             # a definition
     """,
@@ -90,19 +100,24 @@ def own_words(reply: str) -> str:
 def own_text(reply: str) -> str:
     """Those in plain text, without what the model takes back or a new problem that it runs into."""
     text = own_words(reply)
-    if record := records.parse(text):
+    if (record := records.parse(text)) and not _STATEMENT.search(text, text.rindex("}")):
         answer = records.answer_in(record)
         text = f"<answer>{answer}</answer>" if answer else ""
     text = numerals.plain_text(re.sub(r"\\n(?!eq?\b)", "\n", text))
     text = re.sub(r"(?<![*\d])(\d+)\*\*(?=\d)", r"\1^", text)  # Python's power is not emphasis.
+    text = re.sub(r"(?<=\d) and a half\b", " 1/2", text)
     text = re.sub(r"\*\*+|__+|`", "", text)
     text = re.sub(r"(?<![\w*)])[*_]([^\s*_](?:[^\n*_]{0,80}[^\s*_])?)[*_](?![\w*])", r"\1", text)
     text = re.sub(r"\b([AaPp])\. ([Mm])\b", r"\1.\2", text)  # TabMWP's solutions write "P. M.".
+    text = re.sub(r"\}\$?,? or \$?\\boxed\{", " or ", text)
     text = _before_run_on(formulas.simplified(numerals.join_groups(text))).partition("BECAUSE:")[0]
     return _RETRACTION.split(text)[-1].strip()
 
 
 def _before_run_on(text: str) -> str:
+    labelled = _NEW_TEXT_TO_LABEL.split(text)[0]
+    if not re.search(r"[:!]\s*\Z", labelled) and not _INTRODUCTION.fullmatch(labelled):
+        text = labelled if _LABEL.search(text, len(labelled)) else text
     heading = _NEW_PROBLEM.search(text)
     opening = text[: heading.start()] if heading else ""
     if heading and _INTRODUCTION.fullmatch(opening) and not statements(opening):
@@ -123,21 +138,34 @@ def statements(text: str, *, cut_off: bool = False) -> list[str]:
 
     A statement that the token limit may have cut short is left out.
     """
-    found = [(match.end(), "".join(match.groups(""))) for match in _ENCLOSED.finditer(text)]
+    found: list[tuple[int, str]] = []
+    for match in list(_ENCLOSED.finditer(text))[-_MOST_STATEMENTS:]:
+        if not (found and _is_supposed(_lead(text, match.start()))):
+            found.append((match.end(), "".join(match.groups(""))))
     for marker in list(_STATEMENT.finditer(text))[-_MOST_STATEMENTS:]:
         rest = text[marker.end() : marker.end() + _LONGEST_STATEMENT].lstrip()
         first, *later = _sentences(rest) or [""]
-        lead = _SENTENCE_END.split(text[max(marker.start() - 200, 0) : marker.start()])[-1]
+        lead = _lead(text, marker.start())
         if _DISOWNED.search(lead) or (marker["label"] and _heads_a_working(rest)):
             continue
         is_answered = any(place < marker.start() for place, _ in found)
-        if is_answered and "would" in marker[0] and _SUPPOSING.search(f"{lead} {first}"):
+        if is_answered and _is_supposed(f"{lead}{marker[0]} {first}"):
             continue
         if marker[0] == "####" and not re.fullmatch(r"[^a-z]*\d\S*( [a-z ]+)?\.?", first):
             continue  # A Markdown heading.
         if later or not cut_off or re.search(r"\D\.$", first):
             found.append((marker.start(), first))
     return [statement for _, statement in sorted(found, reverse=True)]
+
+
+def _lead(text: str, end: int) -> str:
+    """The start of the sentence that reaches `end`."""
+    return _SENTENCE_END.split(text[max(end - 200, 0) : end])[-1]
+
+
+def _is_supposed(sentence: str) -> bool:
+    is_conditional = "would" in sentence and _SUPPOSING.search(sentence)
+    return bool(is_conditional or _MISTAKING.search(sentence))
 
 
 def _heads_a_working(rest: str) -> bool:

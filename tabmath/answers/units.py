@@ -17,6 +17,14 @@ _NOT_UNITS = {
     *("unit", "units", "degree", "degrees", "count", "counts", "turns", "us"),
 }
 
+# What follows the first number of "1 hour 30 minutes", by how many of the second make one of it.
+_SMALLER_PARTS = {
+    60: r" ?(?:(?:hours?|hrs?|h)(?=[^.]{,12}min)|min(?:ute)?s?(?=[^.]{,12}sec))"
+    r",?(?: and)? (\d\d?) ?(?:min|sec)",
+    12: r" ?(?:feet|foot|ft),?(?: and)? (\d\d?) ?(?:inch(?:es)?\b|in\b(?! \w))",
+    16: r" ?(?:pounds?|lbs?),?(?: and)? (\d\d?) ?(?:ounces?|oz)\b",
+}
+
 
 class Unit(NamedTuple):
     measure: str
@@ -36,6 +44,15 @@ def beside(text: str, number: Number) -> Unit | None:
     return Unit(found["measure"], found["per"])
 
 
+def with_smaller_part(text: str, number: Number) -> Number:
+    """The number, with the 30 minutes of "1 hour 30 minutes" added to it."""
+    for size, pattern in _SMALLER_PARTS.items():
+        if part := re.match(pattern, text[number.end :]):
+            value = number.value + Fraction(int(part[1]), size)
+            return number._replace(value=value, bare_value=value)
+    return number
+
+
 def converted(number: Number, unit: Unit | None, wanted: Unit | None) -> Number | None:
     """The number in the wanted unit, or None if it measures something else.
 
@@ -50,10 +67,12 @@ def converted(number: Number, unit: Unit | None, wanted: Unit | None) -> Number 
         source, target = _parse(ours), _parse(theirs)
         if source is None or target is None or source == target:
             return number
-        if source.is_compatible_with(target):
+        try:
             magnitude = _registry().Quantity(float(number.value), source).m_as(target)
-            value = Fraction(f"{magnitude:.12g}")
-            return number._replace(value=value, bare_value=value, places=0)
+        except TypeError:  # pint's errors for units that do not convert are of this kind.
+            continue
+        value = Fraction(f"{magnitude:.12g}")
+        return number._replace(value=value, bare_value=value, places=0)
     return None
 
 

@@ -73,8 +73,6 @@ class Client:
         self.source = transport.source if transport else self._server.address
         self._store = ReplyStore(caches.cache_folder(cache_dir) / "replies.sqlite")
         self._reasons = False  # Whether the model has needed more tokens than the default.
-        # Replies that held no answer, counted by whoever judges them until one does.
-        self.answerless: int | None = 0
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -99,6 +97,11 @@ class Client:
     ) -> list[Reply]:
         """As `complete`, without blocking the caller's loop."""
         return await asyncio.wrap_future(self._submit(prompts, on_reply))
+
+    def forget(self, prompts: Prompts) -> None:
+        """Drops the stored replies to these prompts, so that they are asked again."""
+        keys = [self._key(prompt, self.settings) for prompt in prompts]
+        asyncio.run_coroutine_threadsafe(self._store.remove(keys), self._loop).result()
 
     def close(self) -> None:
         if self._loop.is_closed():

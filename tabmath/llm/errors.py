@@ -89,7 +89,7 @@ def classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exce
         return PassingError(message, _retry_after(response))
     if _LIMIT_REACHED.search(message):
         return LimitReached(message)
-    if _LIMIT_TOO_HIGH.search(message):
+    if _LIMIT_TOO_HIGH.search(message) or (status == 413 and "Requested" in message):
         return LimitTooHigh(f"{message} Give a lower --max_tokens.")
     if parameter := _refused_parameter(error.get("param"), message, sent):
         return ParameterRefused(message, parameter)

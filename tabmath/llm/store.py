@@ -34,6 +34,9 @@ class ReplyStore:
         self._seen.add(key)
         return Reply.from_bytes(await self._in_thread(self._write_and_get, key))
 
+    async def remove(self, keys: Sequence[str]) -> None:
+        await self._in_thread(self._cache.remove, keys)
+
     def close(self) -> None:
         self._thread.shutdown()
         self._write()

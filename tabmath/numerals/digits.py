@@ -31,8 +31,9 @@ _AFTER_MONEY = re.compile(r"(?i:[kmb]|mm| ?[mb]n)\b")
 _AFTER_ANY_NUMBER = re.compile(r"(?:[kKM]| ?bn|(?<=[\d.]{3})B)\b")  # 7B is a seat, and 3m a length.
 # 18 500 and 1'200, but not "step 2 120 + 30", "3 100-page books" or the mixed number 3 125/200.
 _SPACED = re.compile(
-    r"(?<![\w.,/:])(?<!\d )(?<!(?i:step) )(?<!(?i:row|day) )[1-9]\d{0,2}(?:[ \xa0']\d{3}){1,6}"
-    r"(?![\d/]|-[a-z]| \d|,\d)"
+    r"(?<![\w.,/:])(?<!\d )(?<!(?i:step) )(?<!(?i:row|day) )"
+    r"(?<!(?i:in week|in year|on page) )(?<!(?i:in month|in round) )"
+    r"[1-9]\d{0,2}(?:[ \xa0']\d{3}){1,6}(?![\d/]|-[a-z]| \d|,\d)"
 )
 
 

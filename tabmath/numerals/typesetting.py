@@ -25,7 +25,7 @@ _TYPESETTING = _compiled(
     (r"\\[dt]?frac(\d)(\d)", r"\1/\2"),
     (r"\\(?:times|cdot)", "×"),
     (r"\\div", "÷"),
-    (r"\\overline\{(\d+)\}", r"\1\1\1\1\1\1"),
+    (r"\\overline\{(\d+)\}", r"\1" * 16),  # As many digits as a float has.
     (r"(\d/\d+) ?(?:\\approx|≈) ?-?\d*\.\d+%?", r"\1"),  # The exact side is the answer.
     (r"\\approx|≈|→", "="),
 )

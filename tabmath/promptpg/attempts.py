@@ -1,6 +1,7 @@
 """Asking the model about problems and judging its replies, for rewards and reports alike."""
 
 import logging
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ from tabmath.training import hosts
 THINK = " Let's think step by step."
 MOST_ANSWERLESS = 20  # A model whose first replies are all empty or cut off stops the run.
 
+# Each client's prompts and replies that held no answer, or None once one has.
+_answerless: weakref.WeakKeyDictionary[Client, list[tuple[str, Reply]] | None]
+_answerless = weakref.WeakKeyDictionary()
 _log = logging.getLogger(__name__)
 
 
@@ -82,7 +86,7 @@ def attempt_in_two_calls(
     """Zero-shot chain of thought (Kojima et al., 2022): the steps, then the answer given them."""
     _check_answers(problems)
     firsts = [prompts.problem_block(problem, prompt_format) + THINK for problem in problems]
-    steps = _complete_warily(client, firsts, None, lambda reply: bool(reply.text))
+    steps = _complete_warily(client, firsts, None, _has_answer)
     pairs = zip(firsts, steps, strict=True)
     seconds = [f"{first} {reply.text.strip()} Therefore, the answer is" for first, reply in pairs]
     wanted = [text for text, reply in zip(seconds, steps, strict=True) if not reply.error]
@@ -117,17 +121,19 @@ def _complete_warily(
 ) -> list[Reply]:
     """Until the model has given one answer, it is asked only a few prompts at a time."""
     found: list[Reply] = []
-    while client.answerless is not None and len(found) < len(texts):
-        some = texts[len(found) :][: MOST_ANSWERLESS - client.answerless]
-        found += _complete(client, some, on_reply)
-        arrived = [reply for reply in found[-len(some) :] if not reply.error]
-        if any(map(has_answer, arrived)):
-            client.answerless = None
-        elif client.answerless + len(arrived) < MOST_ANSWERLESS:
-            client.answerless += len(arrived)
-        else:
-            client.answerless = 0
-            raise ServerError(_why_answerless(client, arrived[-1]))
+    answerless = _answerless.setdefault(client, [])
+    while answerless is not None and len(found) < len(texts):
+        some = texts[len(found) :][: MOST_ANSWERLESS - len(answerless)]
+        replies = _complete(client, some, on_reply)
+        found += replies
+        answerless += [pair for pair in zip(some, replies, strict=True) if not pair[1].error]
+        if any(has_answer(reply) for _, reply in answerless):
+            answerless = _answerless[client] = None
+        elif len(answerless) >= MOST_ANSWERLESS:
+            del _answerless[client]
+            # The server may be at fault, and once mended it must be asked again.
+            client.forget([text for text, reply in answerless if not reply.cut_off])
+            raise ServerError(_why_answerless(client, answerless[-1][1]))
     return found + _complete(client, texts[len(found) :], on_reply)
 
 

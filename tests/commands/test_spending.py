@@ -8,9 +8,9 @@ import pytest
 from command_line import error_of
 from fake_server import fail, say
 
-from tabmath import promptpg
+from tabmath import llm, promptpg
 from tabmath.commands import cli
-from tabmath.promptpg import costs
+from tabmath.promptpg import attempts, costs
 
 
 @pytest.fixture
@@ -29,10 +29,28 @@ def stored(file="results.json", label="a"):
 @pytest.mark.parametrize("reply", [say(""), say("", "length"), say("First we add", "length")])
 def test_a_model_that_never_answers_stops_the_run(flags, server, reply, concurrency):
     server.respond = lambda request: reply
-    for _ in range(2):  # The second time, the replies are in the cache.
+    for _ in range(2):
         message = error_of("train_promptpg", *flags, f"--concurrency={concurrency}")
         assert "empty or cut off" in message and "--max_tokens" in message
     assert len(server.requests) <= 40 and not Path("runs/a/results.json").exists()
+
+
+def test_a_server_that_was_mended_is_asked_again(flags, server):
+    flags = [*flags, "--strategy=random", "--test_number=30"]
+    server.respond = lambda request: say("")
+    assert "empty or cut off" in error_of("evaluate", *flags)
+    first = [request.prompt for request in server.requests]
+    server.respond = lambda request: say("The answer is 12.")
+    cli.run("evaluate", flags)
+    assert set(first) < {request.prompt for request in server.requests[len(first) :]}
+
+
+def test_steps_that_are_all_cut_off_stop_a_chain_of_thought(server, sample):
+    server.respond = lambda request: say("Let me think about 3 and", "length")
+    client = llm.Client(llm.ModelSettings("simulated", server.url))
+    with client, pytest.raises(llm.ServerError, match="--max_tokens"):
+        attempts.attempt_in_two_calls(client, sample[:100], "TQ-SA")
+    assert len(server.requests) <= 40
 
 
 def test_a_reply_that_answers_before_it_is_cut_off_stops_nothing(flags, server):

@@ -225,9 +225,9 @@ def test_everything_that_affects_a_reply_is_in_its_key(server):
     changes = [
         *({}, {"engine": "n"}, {"api": "completions"}, {"base_url": f"{server.url}/other"}),
         *({"max_tokens": 9}, {"top_p": 0.5}, {"frequency_penalty": 1}, {"presence_penalty": 1}),
-        *({"temperature": 1}, {"temperature": 1, "seed": 1}),
+        *({"temperature": 1}, {"temperature": 1, "seed": 2}),
     ]
-    for change in [*changes, *changes, {"seed": 1}]:
+    for change in [*changes, *changes, {"seed": 2}]:
         ask(server, **change)
     assert len(server.requests) == len(changes)
 
@@ -303,6 +303,7 @@ def test_a_key_in_the_wrong_place_is_refused_and_not_repeated(url, variable):
     assert KEY not in str(raised.value)
 
 
+@pytest.mark.slow
 def test_ten_thousand_calls_with_a_third_failing(server):
     failures = [
         *(fail(status) for status in (408, 500, 502, 503)),
@@ -363,14 +364,17 @@ def test_a_model_that_reasons_gets_room_by_default(server, out_of_tokens):
 
 
 @pytest.mark.parametrize(
-    "refusal", ["maximum context length is 5000", "max_tokens is too large: at most 5000"]
+    "refusal",
+    [
+        fail(400, "maximum context length is 5000"),
+        fail(400, "max_tokens is too large: at most 5000"),
+        fail(413, "Request too large: Limit 5000, Requested 16500"),
+    ],
 )
 def test_room_to_reason_stays_within_the_models_limit(server, refusal):
     def respond(request):
         limit = request.body["max_tokens"]
-        return (
-            fail(400, refusal) if limit > 5000 else say("5") if limit > 512 else say("", "length")
-        )
+        return refusal if limit > 5000 else say("5") if limit > 512 else say("", "length")
 
     server.respond = respond
     assert ask(server)[0].text == "5" and server.requests[-1].body["max_tokens"] == 4096
