@@ -78,7 +78,7 @@ def write_unifiedqa(folder, problems):
         },
     )
     config = {"model_type": "t5", "d_model": 32, "d_kv": 16, "d_ff": 48, "num_heads": 3}
-    config |= {"num_layers": 2, "vocab_size": 304, "decoder_start_token_id": 0}
+    config |= {"num_layers": 2, "vocab_size": 304, "decoder_start_token_id": 0, "eos_token_id": 1}
     unused = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"
     return _save(folder, config, _t5_shapes(), {unused: np.zeros((32, 3), "f")})
 

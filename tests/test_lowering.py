@@ -68,6 +68,7 @@ def test_fixing():
 
 
 @pytest.mark.parametrize("method", ["search", "reinforce", "tables"])
+@pytest.mark.slow
 def test_the_tree_solver(method):
     """test_steps has the paper's method, and the others are made of these steps' parts."""
     if method == "tables":

@@ -62,6 +62,7 @@ def test_a_run_and_its_repeat_from_its_own_flags(flags, server, capsys):
     assert "lr: was 0.02, now 0.5" in error_of("train_promptpg", *flags, "--lr=0.5")
 
 
+@pytest.mark.slow
 def test_the_embedded_model_needs_no_server(flags, tiny_llama):
     embedded = [*flags[2:], f"--engine={tiny_llama}", "--max_tokens=3"]
     assert "higher --max_tokens" in error_of("train_promptpg", *embedded, "--label=b")
@@ -84,6 +85,7 @@ def test_manual_examples(flags, server):
     assert results["upper_bound"] and "upper bound" in Path("runs/a/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_killed_runs_end_as_an_unbroken_one(flags, server):
     cli.run("train_promptpg", [*flags, "--label=whole", "--cache_dir=other", "--max_calls=33"])
     calls, respond = len(server.requests), server.respond

@@ -38,6 +38,7 @@ def read(path):
     return json.loads(Path("runs", path).read_text())
 
 
+@pytest.mark.slow
 def test_a_sweep_and_its_repeat_from_its_own_flags(flags, server):
     grid = ["--grid=train_number=6,9", "--seeds=3,4", "--epochs=1", "--strategy=random"]
     cli.run("sweep", [*flags, *grid])

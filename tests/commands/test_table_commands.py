@@ -8,6 +8,7 @@ from command_line import error_of
 from tabmath import Problem, lbf
 from tabmath.commands import cli
 
+pytestmark = pytest.mark.slow
 FLAGS = ["--hidden_size=32", "--embedding_size=32", "--batch_size=16", "--lr=0.02", "--epochs=14"]
 FLAGS += ["--data_file=mine.jsonl", "--cache_dir=cache", "--min_count=2", "--label=mine"]
 

@@ -10,6 +10,7 @@ from command_line import error_of
 from tabmath import Problem, lbf
 from tabmath.commands import cli, train_lbf
 
+pytestmark = pytest.mark.slow
 SMALL = [f"--{name}={value}" for name, value in (word_problems.SMALL | word_problems.PAPER).items()]
 
 

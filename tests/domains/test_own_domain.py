@@ -5,6 +5,8 @@ import itertools
 import random
 import re
 
+import pytest
+
 from tabmath import Problem, domains, evaluation, lbf
 from tabmath.domains import arrays
 from tabmath.domains.operators import Operator
@@ -84,10 +86,11 @@ def problems(count, seed):
         ][number % 3]
 
 
+@pytest.mark.slow
 def test_the_learner_trains_stores_and_scores_it(tmp_path):
     sizes = {"embedding_size": 16, "hidden_size": 16, "batch_size": 16}
     settings = lbf.TrainSettings(
-        domain="words", epochs=2, visits=12, optimizer="adam", lr=0.02, **sizes
+        domain="words", epochs=5, visits=12, optimizer="adam", lr=0.02, **sizes
     )
     lbf.train([*problems(96, 0)], [*problems(6, 1)], settings, tmp_path)
     solver = lbf.Solver.load(tmp_path)

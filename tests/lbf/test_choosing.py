@@ -17,6 +17,8 @@ from tabmath.commands import cli
 from tabmath.domains.arithmetic import search
 from tabmath.lbf import accuracy, loop, losses
 
+pytestmark = pytest.mark.slow
+
 SMALL = word_problems.SMALL | {"lr": 0.02, "epochs": 50, "dropout": 0.05, "word_dropout": 0.03}
 TUNING = word_problems.generate(18, seed=1)
 # Simplest first, 2 + 2 and 2 * 2 are as good as each other.
@@ -122,6 +124,7 @@ def test_no_searching_method_needs_an_equation(tmp_path, method):
 
 
 def test_a_pretrained_encoder_starts_from_its_weights_and_is_saved_whole(tiny_bert, tmp_path):
+    from tabmath.domains.arithmetic.arrays import encode
     from tabmath.networks import bert_weights, pretrained
 
     changes = {"method": "supervised", "optimizer": "adam", "epochs": 3, "model_config": tiny_bert}
@@ -133,7 +136,7 @@ def test_a_pretrained_encoder_starts_from_its_weights_and_is_saved_whole(tiny_be
 
     loaded = lbf.Solver.load(tmp_path)
     assert loaded.solve("ab 12 c") == solver.solve("ab 12 c")
-    ids, starts = loaded.vocabulary.encode(loaded.read("ab 12 c").reading)
+    ids, starts = encode(loaded.read("ab 12 c").reading, loaded.vocabulary)
     tokenizer = pretrained.Pretrained(tiny_bert, "bert").tokenizer
     assert [row[0] - 1 for row in ids] == tokenizer("ab 12 c")["input_ids"] and starts == [1, 3, 5]
-    assert len(loaded.vocabulary.encode(loaded.read("abc " * 255 + "1").reading).ids) == 256
+    assert len(encode(loaded.read("abc " * 255 + "1").reading, loaded.vocabulary).ids) == 256

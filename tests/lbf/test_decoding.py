@@ -83,6 +83,7 @@ def test_teacher_forcing_matches_plain_recursion(params, trees):
     np.testing.assert_allclose(forced(params, *trees), expected, rtol=1e-4)
 
 
+@pytest.mark.slow
 def test_every_weight_has_the_gradient_of_finite_differences(params, trees):
     dropout = Dropout(jax.random.key(0), 0.25)
     gradient = jax.jit(jax.grad(lambda params: forced(params, *trees, dropout).sum()))(params)

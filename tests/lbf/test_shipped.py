@@ -25,6 +25,7 @@ def test_english_as_people_type_it():
     assert accuracy.accuracies(attempts)["acc@1"] >= 90
 
 
+@pytest.mark.slow
 def test_math23k_gives_the_recorded_verdicts(shared):
     """So a change to how questions are read cannot quietly spoil a stored solver."""
     solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/math23k")
@@ -36,6 +37,7 @@ def test_math23k_gives_the_recorded_verdicts(shared):
     assert sum(same) > 0.995 * len(same) > 400
 
 
+@pytest.mark.slow
 def test_a_problem_is_solved_alike_alone_and_in_a_batch():
     solver, problems = lbf.Solver.load(EXPERIMENTS / "checkpoints/english"), everyday.generate(150)
     for problem, together in zip(problems, solver.solve_many(problems), strict=True):

@@ -24,6 +24,7 @@ def test_it_is_small_and_its_card_has_the_licence():
     assert "CC BY-NC-SA 4.0" in (folder / "README.md").read_text()
 
 
+@pytest.mark.slow
 def test_peoples_own_tables(solver):
     best = [solutions[0] for solutions in solver.solve_many(TUNING)]
     right = [
@@ -45,6 +46,7 @@ def test_the_order_of_rows_does_not_matter(solver):
     assert sum(a[0].value == b[0].value for a, b in zip(ours, theirs, strict=True)) >= 94
 
 
+@pytest.mark.slow
 def test_questions_with_no_answer_get_low_confidence(solver):
     lines = (EXPERIMENTS / "problems/unanswerable_tuning.jsonl").read_text().splitlines()
     found = solver.solve_many([Problem.from_record(json.loads(line)) for line in lines])
@@ -65,6 +67,7 @@ def test_every_tree_of_the_beam_is_well_typed(solver):
             assert not wanted
 
 
+@pytest.mark.slow
 def test_tabmwp_gives_the_recorded_verdicts(solver, shared):
     """So a change to how tables are read cannot quietly spoil a stored solver."""
     summary = json.loads((EXPERIMENTS / "results/tabmwp/summary.jsonl").read_bytes())

@@ -41,6 +41,7 @@ def buffered(state):
 
 
 @pytest.mark.parametrize("method", ANSWER_ONLY)
+@pytest.mark.slow
 def test_gold_equations_do_not_reach_the_answer_only_methods(method):
     without = [dataclasses.replace(problem, equation=None) for problem in PROBLEMS]
     first, second = (run(*prepare(method, each)[:2], 3) for each in (PROBLEMS, without))
@@ -76,6 +77,7 @@ def test_a_full_buffer_loses_its_least_probable_tree():
     assert added.trees[..., 0].tolist() == [[5, 8, 7], [5, 6, 7], [5, 6, 7]]
 
 
+@pytest.mark.slow
 def test_the_step_descends_the_summed_loss_of_the_buffer():
     state, epoch, _ = prepare("lbf_fully", dropout=0, weight_decay=0)
     state, batch = run(state, epoch, 3), epoch[0]
@@ -95,6 +97,7 @@ def test_the_step_descends_the_summed_loss_of_the_buffer():
     chex.assert_trees_all_close(momentum(state), expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
     state, epoch, _ = prepare("lbf")
 
@@ -107,6 +110,7 @@ def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
     assert exported.out_avals[0].shape == (2, 3) and "callback" not in exported.mlir_module()
 
 
+@pytest.mark.slow
 def test_a_users_optimizer_descends_the_public_loss():
     _, (batch, *_), _ = prepare("supervised")
     settings = word_problems.settings(method="supervised", dropout=0, word_dropout=0)
@@ -118,7 +122,7 @@ def test_a_users_optimizer_descends_the_public_loss():
     value, gradient = jax.jit(jax.value_and_grad(lambda p: lbf.loss(p, *arguments)))(params)
     state, metrics = lbf.train_step(state, batch, jax.random.key(1))
     tokens = (batch.gold != PAD).sum()
-    assert value == pytest.approx(metrics["loss"] * metrics["problems"] / tokens, rel=1e-4)
+    assert value == pytest.approx(float(metrics["loss"] * metrics["problems"] / tokens), rel=1e-4)
     assert value == pytest.approx(jax.jit(lambda p: lbf.loss(p, *arguments))(params), rel=1e-5)
     chex.assert_trees_all_close(
         state.params, optax.tree.add_scale(params, -0.5, gradient), atol=1e-5

@@ -54,6 +54,7 @@ def test_greedy_output_matches_pytorch(torch, tiny_llama, prompts, monkeypatch, 
 
 
 @pytest.mark.parametrize("api", ["completions", "chat"])
+@pytest.mark.slow
 def test_smollm_matches_pytorch_through_the_client(torch, sample, api):
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
     prompts = [build_prompt(sample[:2], problem) for problem in sample[2:5]]

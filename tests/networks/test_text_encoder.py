@@ -14,6 +14,7 @@ from tabmath.promptpg.prompts import problem_block
         ("sentence-transformers/all-MiniLM-L6-v2", True, 256),
     ],
 )
+@pytest.mark.slow
 def test_matches_pytorch(torch, tiny_bert, sample, name, mean_pooled, limit):
     name = tiny_bert if name == "tiny" else name
     texts = [*map(problem_block, sample[:5]), "", "far too long, " * 200]

@@ -192,6 +192,7 @@ def test_a_later_pick_avoids_repeating_an_earlier_one(train, sample, monkeypatch
     assert knowing < likeness()
 
 
+@pytest.mark.slow
 def test_luck_passes_the_check_about_one_time_in_ten():
     rng = np.random.default_rng(0)
     for draw in (lambda: rng.choice([-1.0, 1.0], 60), lambda: rng.normal(size=20)):

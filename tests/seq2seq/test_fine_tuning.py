@@ -33,7 +33,7 @@ def flags(tiny_seq2seq, tmp_path, monkeypatch):
         rows = [f"Is day {n} {days[n % 2]},{days[n % 2]}" for n in numbers]
         Path(f"{name}.csv").write_text("\n".join(["question,answer", *rows]))
     files = ["--data_file=pool.csv", "--test_file=test.csv", "--max_tokens=8"]
-    small = ["--epochs=14", "--batch_size=16", "--lr=0.02"]
+    small = ["--epochs=14", "--batch_size=16", "--lr=0.02", "--seed=0"]
     return [f"--model_config={tiny_seq2seq['unifiedqa']}", *files, *small]
 
 
@@ -41,6 +41,7 @@ def results_of(label):
     return json.loads(Path("runs", label, "results.json").read_text())
 
 
+@pytest.mark.slow
 def test_fine_tuning_learns_and_resumes_exactly(flags, monkeypatch):
     cli.run("evaluate", [*flags[:4], "--label=before"])
     cli.run("train_seq2seq", [*flags, "--label=whole"])

@@ -30,6 +30,7 @@ def one_batch(model, problems, parts=1):
 
 
 @pytest.mark.parametrize("name", ["unifiedqa", "tapex", *REAL])
+@pytest.mark.slow
 def test_logits_and_outputs_match_pytorch(torch, tiny_seq2seq, sample, name):
     ours, theirs = both(tiny_seq2seq.get(name, name))
     problems = sample[:4] if name in REAL else sample[:40]
@@ -53,6 +54,7 @@ def test_logits_and_outputs_match_pytorch(torch, tiny_seq2seq, sample, name):
 
 
 @pytest.mark.parametrize(("name", "parts"), [("unifiedqa", 1), ("tapex", 2)])
+@pytest.mark.slow
 def test_steps_match_pytorchs_adamw(torch, tiny_seq2seq, sample, name, parts):
     ours, theirs = both(tiny_seq2seq[name])
     still = dataclasses.replace(ours.config, dropout=0, attention_dropout=0, mlp_dropout=0)

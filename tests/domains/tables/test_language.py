@@ -73,7 +73,8 @@ def random_tree(draw, example, wanted, depth):
     if leaves and (not fitting or depth <= 0 or draw.random() < 0.3):
         return (draw.choice(leaves),)
     operator = operators.OPERATORS[name := draw.choice(fitting)]
-    left, right = (random_tree(draw, example, side, depth - 1) for side in operator[:2])
+    sides = operator.left, operator.right
+    left, right = (random_tree(draw, example, side, depth - 1) for side in sides)
     return (example.language.tokens[name], *left, *right)
 
 
