@@ -1,24 +1,31 @@
 """A user's own problems, in a CSV, JSON Lines or JSON file, or a workbook."""
 
+import ast
+import contextlib
 import dataclasses
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tabmath import answers, numerals
 from tabmath.data import csv_files, decimal_marks, files, gsm8k, workbooks
-from tabmath.problems import ROUNDED, Problem
+from tabmath.problems import OPTION_LETTERS, ROUNDED, Problem
 
 _REQUIRED = ("question", "answer")
 _OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
 _IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
+_LETTER = re.compile(r"(?i)(?:option |choice )?\(?([a-z])[.)]?", re.ASCII)
+_ERROR_VALUE = re.compile(r"#[¡¿]?[A-Z/0]+[!?]|#N/A|#GETTING_DATA|Err:\d{3}")
 # TabMWP's bookkeeping, and the column in which pandas numbers its rows.
 _PASSED_OVER = {field.name for field in dataclasses.fields(Problem)} | {
     *("id", "split", "row_num", "column_num", ""),
 }
 # Without these the question could not be answered, so a column that looks like one is refused.
 _LIKE_TABLE = re.compile(r"(?<![a-z])(tables?|tbl)(?!_?(id|name|title|caption|type|n[ou]))")
-_LIKE_CHOICES = re.compile(r"(?<![a-z])(choice|option|alternative)s?(?![a-z])")
+_LIKE_CHOICES = re.compile(r"(?<![a-z])(choice|option|alternative)[a-js]?(?![a-z])")
+_LETTERED = re.compile(r"(answer|ans|opt?)?_?\(?[a-j][.):]?|opt_?\d")  # Options, if several.
 _LIKE_STORY = re.compile(r"^(context|passage|body|story)$")
 
 _log = logging.getLogger(__name__)
@@ -80,7 +87,8 @@ def _advice(name: str, cells: dict[str, Any]) -> str | None:
     has_rows = isinstance(cells[name], str) and re.search(r"\|.*\n.*\|", cells[name])
     if "table" not in cells and (_LIKE_TABLE.search(name) or has_rows):
         return "name a table's column table"
-    if "choices" not in cells and _LIKE_CHOICES.search(name):
+    is_lettered = _LETTERED.fullmatch(name) and len(list(filter(_LETTERED.fullmatch, cells))) > 1
+    if "choices" not in cells and (_LIKE_CHOICES.search(name) or is_lettered):
         return "put options in one column named choices"
     return "move any story into the question" if _LIKE_STORY.search(name) else None
 
@@ -93,25 +101,76 @@ def _to_problem(cells: dict[str, Any], number: int) -> Problem:
         solution, fields["answer"] = gsm8k.split_answer(fields["answer"])
         fields["solution"] = fields["solution"] or solution or None
     if isinstance(fields["choices"], str):
-        fields["choices"] = [choice.strip() for choice in fields["choices"].split("|")]
+        fields["choices"] = _choices(fields["choices"])
     fields["ques_type"] = "multi_choice" if fields["choices"] else "free_text"
-    return Problem.from_record(fields | {"pid": str(cells.get("id", number)), "ans_type": ROUNDED})
+    fields |= {"pid": str(cells.get("id", number)), "ans_type": ROUNDED}
+    problem, answer = Problem.from_record(fields), str(fields["answer"])
+    if not problem.choices or any(answers.is_same_option(c, answer) for c in problem.choices):
+        return problem
+    return dataclasses.replace(problem, answer=_option_meant(answer, problem.choices))
+
+
+def _choices(cell: str) -> list[str]:
+    """Split by bars, or a list as pandas writes one."""
+    if cell.startswith(("[", "(")):
+        with contextlib.suppress(SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+            listed = ast.literal_eval(cell)
+            # NumPy's ['a' 'b'] has no commas, so Python would join its items into one.
+            if isinstance(listed, list | tuple) and len(listed) != 1:
+                return [str(choice).strip() for choice in listed]
+    return [choice.strip() for choice in cell.split("|")] if cell else []
+
+
+def _option_meant(answer: str, choices: Sequence[str]) -> str:
+    """The scorer needs an option's own wording, or it would judge every reply wrong."""
+    alike = [choice for choice in choices if _loosely(choice) == _loosely(answer)]
+    if len(alike) == 1:
+        return alike[0]
+    if not choices[1:]:
+        raise ValueError(
+            f"Its only choice is {choices[0]!r}, and its answer is {answer!r}. "
+            "Put | between the choices."
+        )
+    if letter := _LETTER.fullmatch(answer.strip()):
+        place = OPTION_LETTERS.index(letter[1].upper())
+        # In "Plan B|Plan A" or "A|C|D" a letter is a name, and a blank option puts places in doubt.
+        named = [i for i, c in enumerate(choices) if re.search(rf"\b{OPTION_LETTERS[place]}\b", c)]
+        are_names = place not in named if named else all(map(_LETTER.fullmatch, choices))
+        if place < len(choices) and all(choices[: place + 1]) and not are_names:
+            return choices[place]
+    raise ValueError(
+        f"The answer {answer!r} is not one of the choices {list(choices)}. "
+        "Write it as that choice is written."
+    )
+
+
+def _loosely(text: str) -> str:
+    """A number to three decimals, or else text without its case and spaces."""
+    number = numerals.parse_number(text)
+    return str(round(number.value, 3)) if number else "".join(answers.normalize(text).split())
 
 
 def _csv(path: Path) -> dict[str, Any]:
     records, separator = csv_files.read_records(path, _REQUIRED)
     rows = {f"line {line}": row for line, row in records.items()}
     # An option must stay as it is written, and (3,4) is a pair.
-    amounts = {p: r for p, r in rows.items() if not r.get("choices") and r["answer"][0] != "("}
+    free = {place: row for place, row in rows.items() if not _choices(row.get("choices", ""))}
+    amounts = {place: row for place, row in free.items() if row["answer"][0] != "("}
     written = [row["answer"] for row in amounts.values()]
     try:
-        (answers,) = decimal_marks.with_points([written], separator)
+        (converted,) = decimal_marks.with_points([written], separator)
     except ValueError as error:
         raise ValueError(f"{path}: the answer {error}") from error
     # Such files are often typed by several hands, so one answer's mark settles nothing else.
     has_commas = bool(decimal_marks.numbers(written, decimal_marks.COMMA))
-    with_points = dict(zip(amounts, answers, strict=True))
+    with_points = dict(zip(amounts, converted, strict=True))
     for place, row in rows.items():
+        for name in (*_REQUIRED, "table"):
+            if _ERROR_VALUE.fullmatch(cell := row.get(name, "")) and place in free:
+                raise ValueError(
+                    f"{path}, {place}: the {name} is {cell}, a spreadsheet's error value. "
+                    "Correct its formula."
+                )
         doubts = _IN_QUESTION.findall(row["question"]) if separator == ";" else []
         if has_commas:
             doubts += re.findall(r"\d+,\d+", row["question"])

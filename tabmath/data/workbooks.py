@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -52,4 +53,4 @@ def _text(cell: Any) -> str:
             return f"{cell:.15g}"  # As many digits as a spreadsheet shows.
         case datetime.time(second=0):
             return f"{cell:%H:%M}"
-    return str(cell).strip()
+    return unicodedata.normalize("NFC", str(cell)).strip()

@@ -72,6 +72,21 @@ def test_every_way_to_save_gives_the_same_problems(tmp_path, name, contents):
         ("a.jsonl", '{"Body": "Ann has 3.", "Question": "A", "Answer": 1}', "'body'"),
         ("a.csv", "question;answer;choices\nTwice 3,5 kg;7;7|70", "line 2: 3,5 is ambiguous"),
         ("a.csv", 'question,answer\nA,"1,5"\n"Plot 2,5 and 1","(2.5, 1)"', "line 3: 2,5 is"),
+        ("a.csv", "question,A,B,C,answer\nQ,x,y,z,B", "'a' and 'b' and 'c'.*named choices"),
+        ("a.csv", "question,optionA,optionB,answer\nQ,x,y,B", "'optiona' and 'optionb'"),
+        ("a.csv", "question,answer_a,answer_b,answer\nQ,x,y,B", "'answer a' and 'answer b'"),
+        ("a.csv", 'question,choices,answer\nQ,"yes, no",yes', "line 2: Its only choice is"),
+        ("a.csv", 'question,choices,answer\nQ,"yes, no",A', "line 2: Its only choice is"),
+        ("a.csv", "question,choices,answer\nQ,['a' 'b'],a", "line 2: Its only choice is"),
+        ("a.csv", "question,choices,answer\nQ,Oslo|Lima,C", "line 2: The answer 'C' is not one"),
+        ("a.csv", "question,choices,answer\nQ,Oslo|Lima,1", "not one of the choices"),
+        ("a.csv", "question,choices,answer\nQ,|Oslo|Lima|,B", "not one of the choices"),
+        ("a.csv", "question,choices,answer\nQ,Plan B|Plan A,A", "not one of the choices"),
+        ("a.csv", "question,choices,answer\nQ,A|C|D,B", "not one of the choices"),
+        ("a.jsonl", '{"question": "Q", "answer": 3, "choices": [1, 2]}', "not one of the choices"),
+        ("a.xlsx", workbook(S=[["question", "answer"], ["Q", "#DIV/0!"]]), "2: the answer is #DIV"),
+        ("a.xlsx", workbook(S=[["question", "answer"], ["Q", "=1+1"]]), "2: nothing is in"),
+        ("a.csv", "question,answer\n#N/A,1", "line 2: the question is #N/A"),
         ("a.csv", "question,answer\n", "no problems"),
         ("a.csv", "text,answer\n1,1\n", "no header"),
         ("a.csv", "question,answer,answer\n1,1,2\n", "more than one column named answer"),
@@ -155,6 +170,29 @@ def test_a_pandas_frame_keeps_all_of_its_columns(tmp_path):
 )
 def test_only_amounts_lose_their_decimal_commas_and_no_row_is_lost(tmp_path, text, answers):
     assert [problem.answer for problem in read(tmp_path, "a.csv", text)] == answers
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer", "right"),
+    [
+        ("Oslo|Lima", "B", "Lima"),
+        ("Oslo|Lima", "(a)", "Oslo"),
+        ("A) Oslo|B) Lima", "B", "B) Lima"),
+        ("B|A", "A", "A"),
+        ("['yes', 'no']", "no", "no"),
+        ("('a|b', 'c')", "A", "a|b"),
+        ("[0, 1]|[1, 2]", "[1,2]", "[1, 2]"),
+        ("New York|Lima", "new  york", "New York"),
+        ("$1,200|$5", "1200.0", "$1,200"),
+        ("1/3|1/2", "0.333", "1/3"),
+        ("2:10 PM|3:10 PM", "14:10", "2:10 PM"),
+        ("#REF!|#NUM!", "#NUM!", "#NUM!"),
+        ("[]", "3,5", "3.5"),
+    ],
+)
+def test_the_option_that_the_answer_names_is_judged_right(tmp_path, choices, answer, right):
+    (problem,) = read(tmp_path, "a.csv", f'question,choices,answer\nQ,"{choices}","{answer}"')
+    assert answers.is_correct(f"The answer is {right}.", problem.answer, problem.choices)
 
 
 def test_other_columns_are_named(tmp_path, caplog):
