@@ -64,6 +64,11 @@ def test_scoring_a_stored_selector_keeps_its_folders_name():
     assert [path.name for path in Path("runs").glob("evaluate-*")] == ["evaluate-6986dd1c"]
 
 
+def test_rescoring_stored_results_keeps_its_folders_name():
+    cli.run("evaluate", ["--results=runs/train-promptpg"])
+    assert [path.name for path in Path("runs").glob("evaluate-*")] == ["evaluate-96af8ac5"]
+
+
 def test_the_trained_models_give_what_they_gave():
     tables, plain = ({p.pid: p for p in own.read(f"{n}.jsonl")} for n in ("tables", "plain"))
     selector = promptpg.Selector.load("runs/train-promptpg", model_config="bert")

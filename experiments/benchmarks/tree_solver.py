@@ -63,7 +63,7 @@ def trees_to_fix(examples, vocabulary):
     @jax.jit
     def write(batch):
         memory = model.bind(params).encode(batch.words, batch.positions)
-        sizes = 2 * (batch.needed + batch.problems % 3) - 1
+        sizes = 2 * (batch.expected_leaves + batch.problems % 3) - 1
         bias = np.zeros((*batch.gold.shape, memory.token_bias.shape[1]))
         decoded = decoding.decode(model, params, memory, jax.numpy.array(bias), sizes, sizes)
         return decoded.trees, decoded.log_probs, batch.operands, batch.answers

@@ -56,7 +56,7 @@ def _recorded(values: Flags) -> None:
     source = values.fill(splits.Source)
     first = values.test_number if values.test_number > 0 else None
     report = evaluation.rescore(values.results, source.test, first)
-    contents = caches.digest([report.table, [result.rows for result in report.results]])[:16]
+    contents = caches.digest(report.details["tables"])[:16]
     with runs.folder_for(values, "evaluate", source, contents=contents) as folder:
         runs.finish(folder, "Accuracy by the recorded verdicts and by ours", report, {})
 

@@ -19,7 +19,7 @@ class Batch(NamedTuple):
     problems: Any  # [batch]; each one's row in the buffer, or NO_PROBLEM in a row of padding.
     words: Any  # [batch, words, ids]; each word and its features, padded with 0.
     positions: Any  # [batch, leaves]; where each of its own leaves is among the words, or -1.
-    needed: Any  # [batch]; about how many leaves its tree needs. 0 in a row of padding.
+    expected_leaves: Any  # [batch]; about how many leaves its tree needs. 0 in a row of padding.
     operands: Any  # [batch, constants + leaves]; padded with NaN. None without a `Fixer`.
     prices: Any  # [batch, constants + leaves, 3]; see `prices`.
     answers: Any  # [batch]; None without a `Fixer`.
@@ -49,7 +49,7 @@ def shapes(bucket: Bucket, ids: int, constants: int, with_values: bool = False) 
         problems=np.empty((), np.int32),
         words=np.empty((bucket.words, ids), np.int32),
         positions=np.empty(bucket.leaves, np.int32),
-        needed=np.empty((), np.int32),
+        expected_leaves=np.empty((), np.int32),
         operands=np.empty(leaves, np.float32) if with_values else None,
         prices=np.empty((leaves, 3), np.float32),
         answers=np.empty((), np.float32) if with_values else None,

@@ -57,7 +57,7 @@ def rescore(
     kind = ", ours" if len(tables) == 2 * len(paths) else ", recorded"
     compared = {name: rows for name, rows in tables.items() if name.endswith(kind)}
     notes += breakdown.differences(compared)
-    details = case_study.details(compared)
+    details = case_study.details(compared) | {"tables": tables}  # Their digest names the run.
     return Report(breakdown.table(tables), notes, final, "replies.html", details)
 
 

@@ -33,7 +33,7 @@ def explore(
     (problems, size), tokens = batch.gold.shape, memory.token_bias.shape[1]
     at_a_size = 2 if fix_steps else 1  # The second has a random shape.
     turns = jnp.arange(_SIZES * at_a_size)
-    wanted = 2 * (batch.needed[:, None] + turns // at_a_size) - 1  # [problems, tries]
+    wanted = 2 * (batch.expected_leaves[:, None] + turns // at_a_size) - 1  # [problems, tries]
     order = turns * (size + 1) + wanted  # By turn, and then like sizes together.
 
     def attempt(carry: tuple) -> tuple:
@@ -68,7 +68,7 @@ def explore(
             unaided.at[winners].set((tree == decoded.trees).all(1), mode="drop"),
         )
 
-    pending = jnp.broadcast_to(batch.needed[:, None] > 0, wanted.shape)
+    pending = jnp.broadcast_to(batch.expected_leaves[:, None] > 0, wanted.shape)
     start = (key, pending, jnp.full(batch.gold.shape, PAD), jnp.zeros(problems, bool))
     return jax.lax.while_loop(lambda carry: carry[1].any(), attempt, start)[2:]
 

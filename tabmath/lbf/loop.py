@@ -215,7 +215,7 @@ class _Trainer(Trainer[_Progress]):
     def arrays(self) -> dict[str, Any]:
         return {
             "params": self.state.params,
-            "optimizer": updates.moments(self.state.opt_state),
+            "optimizer": updates.checkpointed_state(self.state.opt_state),
             "buffer": self.state.buffer,
             "best": self.best_params,
             "places": self.places,

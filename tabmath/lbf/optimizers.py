@@ -47,7 +47,7 @@ def resumed(opt_state: Any, moments: optax.OptState, step: int) -> optax.OptStat
     """The same, with a checkpoint's moments and its schedule at that step."""
     schedule = optax.ScaleByScheduleState(jnp.int32(step))
     fresh = opt_state._replace(inner_state=(None, schedule), count=jnp.int32(step))
-    return updates.with_moments(fresh, moments)
+    return updates.with_checkpointed_state(fresh, moments)
 
 
 def _directions(name: str, weight_decay: jax.Array) -> optax.GradientTransformation:

@@ -156,7 +156,7 @@ class Solver:
 def _in_batches(whole: Batch) -> Iterator[Batch]:
     """Like sizes together. A few problems go one by one, which is quicker than padding them."""
     size = _BATCH_SIZE if 2 * len(whole.problems) >= _BATCH_SIZE else 1
-    return batches.split(whole, size, np.argsort(whole.needed, kind="stable"))
+    return batches.split(whole, size, np.argsort(whole.expected_leaves, kind="stable"))
 
 
 def _hashable(value: Any) -> Any:

@@ -166,7 +166,7 @@ def train_step(state: State, batch: Batch, key: jax.Array) -> tuple[State, dict[
     if not rules.chooses:
         scores = jnp.where(filled & (known.scores < buffers.KEEP), log_probs, known.scores)
         known = known._replace(scores=scores)
-    problems = jnp.maximum((batch.needed > 0).sum(), 1)
+    problems = jnp.maximum((batch.expected_leaves > 0).sum(), 1)
     counts |= {"loss": -log_probs, "trees": filled, "learned": learned}
     metrics = {name: each.sum() / problems for name, each in counts.items()}
     buffer = buffers.write(state.buffer, batch.problems, known)
@@ -202,7 +202,7 @@ def _explore(
         return buffers.add(known, found), {"unaided": unaided, "found": found[:, 0] != PAD}
     if rules.explores == "beams":
         # Only where the best tree is least likely, since the search has served the rest.
-        need = jnp.where(batch.needed > 0, known.scores.max(1), jnp.inf)
+        need = jnp.where(batch.expected_leaves > 0, known.scores.max(1), jnp.inf)
         rows = jnp.argsort(need)[: -(-len(need) // 8)]
         memory, needy = jax.tree.map(lambda array: array[rows], (memory, batch))
         fixed = exploration.fix_beams(*network, memory, needy, key, rules.fix_steps)

@@ -270,7 +270,10 @@ class _Trainer(Trainer[_Progress]):
 
     @override
     def arrays(self) -> dict[str, Any]:
-        state = {"params": self.state.params, "moments": updates.moments(self.state.opt_state)}
+        state = {
+            "params": self.state.params,
+            "moments": updates.checkpointed_state(self.state.opt_state),
+        }
         return {"state": state, "best": self.best_params}
 
     @override
@@ -279,7 +282,9 @@ class _Trainer(Trainer[_Progress]):
 
     @override
     def restore(self, arrays: dict[str, Any], metadata: dict[str, Any]) -> None:
-        opt_state = updates.with_moments(self.state.opt_state, arrays["state"]["moments"])
+        opt_state = updates.with_checkpointed_state(
+            self.state.opt_state, arrays["state"]["moments"]
+        )
         self.state = self.state.replace(params=arrays["state"]["params"], opt_state=opt_state)
         self.best_params = arrays["best"]
         self.rewards.restore(metadata["rewards"])

@@ -149,11 +149,14 @@ class _Trainer(Trainer[_Progress]):
 
     @override
     def arrays(self) -> dict[str, Any]:
-        return {"params": self.state.params, "moments": updates.moments(self.state.opt_state)}
+        return {
+            "params": self.state.params,
+            "moments": updates.checkpointed_state(self.state.opt_state),
+        }
 
     @override
     def restore(self, arrays: dict[str, Any], metadata: dict[str, Any]) -> None:
         fresh = steps.init(self.model.config, {}, self.settings.lr)
         params, moments = jax.tree.map(jax.numpy.array, (arrays["params"], arrays["moments"]))
-        opt_state = updates.with_moments(fresh.opt_state, moments)
+        opt_state = updates.with_checkpointed_state(fresh.opt_state, moments)
         self.state = fresh.replace(params=params, opt_state=opt_state)

@@ -23,7 +23,7 @@ def apply(
     return optax.apply_updates(params, changes), opt_state
 
 
-def moments(opt_state: Any) -> optax.OptState:
+def checkpointed_state(opt_state: Any) -> optax.OptState:
     """What a checkpoint keeps of one of our optimisers: the state of its first transformation.
 
     Each is a chain inside `optax.inject_hyperparams`, so the rest follows from the settings.
@@ -31,5 +31,5 @@ def moments(opt_state: Any) -> optax.OptState:
     return opt_state.inner_state[0]
 
 
-def with_moments(opt_state: Any, stored: optax.OptState) -> optax.OptState:
+def with_checkpointed_state(opt_state: Any, stored: optax.OptState) -> optax.OptState:
     return opt_state._replace(inner_state=(stored, *opt_state.inner_state[1:]))

@@ -41,7 +41,7 @@ def to_arrays(
             problems=place,
             words=encoded[place].ids,
             positions=[encoded[place].starts[slot.position] for slot in example.reading.slots],
-            needed=example.reading.needed,
+            expected_leaves=example.reading.needed,
             operands=[_float32(operand.value) for operand in example.operands],
             prices=simplicity.prices(example),
             answers=np.nan if example.answer is None else float(example.answer),

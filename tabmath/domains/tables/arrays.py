@@ -55,7 +55,7 @@ def _row(place: int, example: TableExample, vocabulary: Vocabulary, bucket: Buck
         problems=place,
         words=vocabulary.ids(words, features.OF_A_WORD),
         positions=[1 + min(link.positions, default=-1) for link in links],
-        needed=1 + sum(bool(link.matches) for link in links),
+        expected_leaves=1 + sum(bool(link.matches) for link in links),
         operands=None,
         prices=search.prices(example),
         answers=None,
