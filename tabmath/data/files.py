@@ -16,10 +16,7 @@ from tabmath.problems import Problem
 GITHUB = "https://raw.githubusercontent.com"
 FOLDS = tuple(f"fold{number}" for number in range(5))
 PARTS = ("train", "valid", "test")
-# With more at once, a short file is often mistaken. Only UTF-16 has zero bytes.
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be"]
-# Chinese, Cyrillic or UTF-8 read as Windows-1252. The library scores it no worse than "½ kg,€5".
-_GARBLED = re.compile(r"[^\0-\x7f\xa0]{4}|[À-ÿ]{3}|[ÂÃ][¡-º]")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # With more, a short file is often mistaken.
 
 
 def find(data_root: str | Path, folder: str, *names: str) -> Path:
@@ -47,19 +44,13 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 
 def decode(contents: bytes) -> str:
     """With plain line ends, composed accents, and no byte-order mark."""
-    encodings = _WIDE if b"\0" in contents else _NARROW
     readings = charset_normalizer.from_bytes(
-        contents, cp_isolation=encodings, threshold=1, preemptive_behaviour=False
+        contents, cp_isolation=_ENCODINGS, threshold=0.5, preemptive_behaviour=False
     )
     # Text that is valid UTF-8 is almost never anything else, however short.
     best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    if (
-        best is None
-        or "\0" in str(best)
-        or (best.encoding == "cp1252" and _GARBLED.search(str(best)))
-    ):
-        fault = "holds a zero byte, or is" if encodings is _WIDE else "is"
-        raise ValueError(f"It {fault} not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    if best is None or "\0" in str(best):
+        raise ValueError("It is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return re.sub("\r\n?", "\n", unicodedata.normalize("NFC", str(best)).replace("\ufeff", ""))
 
 

@@ -25,7 +25,7 @@ _PASSED_OVER = {field.name for field in dataclasses.fields(Problem)} | {
 # Without these the question could not be answered, so a column that looks like one is refused.
 _LIKE_TABLE = re.compile(r"(?<![a-z])(tables?|tbl)(?!_?(id|name|title|caption|type|n[ou]))")
 _LIKE_CHOICES = re.compile(r"(?<![a-z])(choice|option|alternative)[a-js]?(?![a-z])")
-_LETTERED = re.compile(r"(answer|ans|opt?)?_?\(?[a-j][.):]?|opt_?\d")  # Options, if several.
+_LETTERED = re.compile(r"(answer|ans|opt?)?_?\(?[a-j][.):]?|opt_?\d")
 _LIKE_STORY = re.compile(r"^(context|passage|body|story)$")
 
 _log = logging.getLogger(__name__)
@@ -87,7 +87,8 @@ def _advice(name: str, cells: dict[str, Any]) -> str | None:
     has_rows = isinstance(cells[name], str) and re.search(r"\|.*\n.*\|", cells[name])
     if "table" not in cells and (_LIKE_TABLE.search(name) or has_rows):
         return "name a table's column table"
-    is_lettered = _LETTERED.fullmatch(name) and len(list(filter(_LETTERED.fullmatch, cells))) > 1
+    # Columns named a and b may also be the numbers in a question.
+    is_lettered = _LETTERED.fullmatch(name) and _LETTER.fullmatch(str(cells.get("answer")).strip())
     if "choices" not in cells and (_LIKE_CHOICES.search(name) or is_lettered):
         return "put options in one column named choices"
     return "move any story into the question" if _LIKE_STORY.search(name) else None
