@@ -41,10 +41,9 @@ def main(values: flags.Flags) -> None:
     budget = budgets.for_run(settings, bool(values.base_url), named)
     at_first = dataclasses.replace(settings, max_calls=budget.first_max_calls)
     plan = plans.draw(problems, values.cand_number, values.train_number, at_first)
-    test, others = (
-        source.first("test", test, values.test_number),
-        prompting.named_strategies(values, problems),
-    )
+    calls = {"calls": plan.most_calls(budget.calls), "epochs": values.epochs}
+    test = source.first("test", test, values.test_number)
+    others = prompting.named_strategies(values, problems)
     ways = [ZERO_SHOT._replace(pool=plan.pool), *others.values()]  # The selector has no policy yet.
     shown = max((way.pool for way in ways), key=len)
     source.check_apart([*shown, *plan.asked], test)
@@ -54,7 +53,6 @@ def main(values: flags.Flags) -> None:
             values.fill(llm.ModelSettings), plan.asked, values.prompt_format
         )
     if values.dry_run:
-        calls = {"calls": plan.most_calls(budget.calls), "epochs": values.epochs}
         prompting.print_cost(values, shown, test * len(ways), asked=plan.asked, **calls)
         return
 

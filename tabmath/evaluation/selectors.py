@@ -96,7 +96,7 @@ def check_prompts(
     """Refuses now what would otherwise fail in the middle of a run."""
     for pool in (selector.pool for selector in selectors if shot_number):
         if shot_number > len(pool):
-            raise ValueError(f"Cannot show {shot_number} examples from {len(pool)} candidates.")
+            raise ValueError(f"Cannot show {shot_number} of {len(pool)} candidate examples.")
         prompts.check_examples(prompts.template(prompt_format), pool, 1)
     for problem in problems:
         prompts.problem_block(problem, prompt_format)

@@ -70,6 +70,7 @@ def test_the_embedded_model_needs_no_server(flags, tiny_llama):
     assert results_of("a")["count"] == 10 and results_of("a")["cut_off"] > 0
 
 
+@pytest.mark.slow
 def test_the_papers_method_has_its_own_defaults(flags, capsys):
     cli.run("train_promptpg", [*flags, "--method=paper", "--strategy=random"])
     args = results_of("a")["args"]
@@ -257,6 +258,7 @@ def test_a_model_that_starts_on_a_new_line_is_pointed_out(flags, server, capsys)
     assert re.search("10 replies were empty.*--api=chat", capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_a_selector_on_ones_own_files(flags, server, capsys):
     rows = [f"What is {n} and {n}?;{2 * n}" for n in range(30)]
     Path("pool.csv").write_text("\n".join(["My sums", "Question;ANSWER", *rows]))

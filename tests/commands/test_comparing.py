@@ -106,6 +106,7 @@ def test_likelihoods_from_a_server(flags, server):
         assert found == pytest.approx(-sum(map(str.isdigit, ending)) / len(ending))
 
 
+@pytest.mark.slow
 def test_the_likelihood_as_a_reward(flags, tiny_llama, capsys):
     small = ["--train_number=6", "--epochs=1", "--max_tokens=2", "--test_number=2", "--strategy="]
     cli.run("train_promptpg", [*flags[2:], f"--engine={tiny_llama}", "--reward=likelihood", *small])
@@ -129,6 +130,7 @@ def browser():
         yield running
 
 
+@pytest.mark.slow
 def test_the_case_study_in_a_browser(flags, browser):
     cli.run("train_promptpg", [*flags, "--train_number=6", "--epochs=1"])
     ours, random = (read(f"a/results{name}.json")["results"] for name in ("", "_random"))

@@ -59,6 +59,7 @@ def test_a_reply_that_answers_before_it_is_cut_off_stops_nothing(flags, server):
     assert stored()["count"] == 30
 
 
+@pytest.mark.slow
 def test_a_server_has_a_budget_that_is_said_first(flags, server, capsys, monkeypatch):
     monkeypatch.setitem(promptpg.settings.DEFAULT_BUDGETS, "corrected", 70)
     said = []
@@ -68,6 +69,7 @@ def test_a_server_has_a_budget_that_is_said_first(flags, server, capsys, monkeyp
 
 
 @pytest.mark.parametrize("method", ["corrected", "paper"])
+@pytest.mark.slow
 def test_a_resumed_run_may_raise_its_budget(flags, server, method):
     flags = [*flags, f"--method={method}", "--strategy="]
     server.respond = lambda request: say(f"({'AB'[len(request.prompt) % 2]})")

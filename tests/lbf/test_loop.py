@@ -9,6 +9,8 @@ from tabmath import Problem, equations, lbf
 from tabmath.lbf import accuracy, loop, steps
 from tabmath.training import checkpoints, metrics
 
+pytestmark = pytest.mark.slow
+
 TRAIN, TUNING = word_problems.generate(60), word_problems.generate(18, seed=1)
 UNSEEN = word_problems.generate(30, seed=2)
 

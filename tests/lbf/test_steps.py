@@ -59,6 +59,7 @@ def test_the_buffer_holds_distinct_right_trees():
 
 
 @pytest.mark.parametrize("method", ["reinforce", "lbf_no_memory"])
+@pytest.mark.slow
 def test_without_memory_only_the_newest_tree_is_learned(method):
     state, epoch, _ = prepare(method)
     _, metrics = lbf.train_step(run(state, epoch, 5), epoch[0], jax.random.key(0))

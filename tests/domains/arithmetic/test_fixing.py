@@ -134,6 +134,7 @@ def beyond_float32(tree, operands):
 
 
 @pytest.mark.parametrize("pool", [random_trees.PLAIN, random_trees.AWKWARD])
+@pytest.mark.slow
 def test_every_fix_reaches_the_answer_in_exact_arithmetic(pool):
     cases, answers, arrays = damaged(1, 1500, pool, changes=[1, 2, 6])
     once = jax.device_get(lbf.one_fix(*arrays))
