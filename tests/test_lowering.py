@@ -18,6 +18,8 @@ from tabmath.seq2seq import generation
 from tabmath.seq2seq.batches import Batches
 from tabmath.training import devices
 
+
+pytestmark = pytest.mark.slow
 KEY = jax.random.key(0)
 
 
@@ -68,7 +70,6 @@ def test_fixing():
 
 
 @pytest.mark.parametrize("method", ["search", "reinforce", "tables"])
-@pytest.mark.slow
 def test_the_tree_solver(method):
     """test_steps has the paper's method, and the others are made of these steps' parts."""
     if method == "tables":

@@ -16,6 +16,8 @@ from tabmath.lbf import decoding
 from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts
 
+
+pytestmark = pytest.mark.slow
 MODEL = Gts(words=9, constants=1, embedding_size=4, hidden_size=6)
 WORDS = np.array([[3, 2, 4, 2, 5], [2, 6, 7, 0, 0]])[..., None]
 POSITIONS = np.array([[1, 3], [0, -1]])
@@ -83,7 +85,6 @@ def test_teacher_forcing_matches_plain_recursion(params, trees):
     np.testing.assert_allclose(forced(params, *trees), expected, rtol=1e-4)
 
 
-@pytest.mark.slow
 def test_every_weight_has_the_gradient_of_finite_differences(params, trees):
     dropout = Dropout(jax.random.key(0), 0.25)
     gradient = jax.jit(jax.grad(lambda params: forced(params, *trees, dropout).sum()))(params)

@@ -12,6 +12,8 @@ from tabmath import lbf
 from tabmath.domains.programs import PAD
 from tabmath.lbf import batches, buffer, decoding
 
+
+pytestmark = pytest.mark.slow
 PROBLEMS = word_problems.generate(60)
 ANSWER_ONLY = ["reinforce", "mapo", "lbf", "lbf_no_memory", "pt_gts_lbf"]
 
@@ -41,7 +43,6 @@ def buffered(state):
 
 
 @pytest.mark.parametrize("method", ANSWER_ONLY)
-@pytest.mark.slow
 def test_gold_equations_do_not_reach_the_answer_only_methods(method):
     without = [dataclasses.replace(problem, equation=None) for problem in PROBLEMS]
     first, second = (run(*prepare(method, each)[:2], 3) for each in (PROBLEMS, without))
@@ -59,7 +60,6 @@ def test_the_buffer_holds_distinct_right_trees():
 
 
 @pytest.mark.parametrize("method", ["reinforce", "lbf_no_memory"])
-@pytest.mark.slow
 def test_without_memory_only_the_newest_tree_is_learned(method):
     state, epoch, _ = prepare(method)
     _, metrics = lbf.train_step(run(state, epoch, 5), epoch[0], jax.random.key(0))
@@ -78,7 +78,6 @@ def test_a_full_buffer_loses_its_least_probable_tree():
     assert added.trees[..., 0].tolist() == [[5, 8, 7], [5, 6, 7], [5, 6, 7]]
 
 
-@pytest.mark.slow
 def test_the_step_descends_the_summed_loss_of_the_buffer():
     state, epoch, _ = prepare("lbf_fully", dropout=0, weight_decay=0)
     state, batch = run(state, epoch, 3), epoch[0]
@@ -98,7 +97,6 @@ def test_the_step_descends_the_summed_loss_of_the_buffer():
     chex.assert_trees_all_close(momentum(state), expected, atol=1e-5)
 
 
-@pytest.mark.slow
 def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
     state, epoch, _ = prepare("lbf")
 
@@ -111,7 +109,6 @@ def test_the_step_lowers_for_accelerators_under_scan_and_vmap():
     assert exported.out_avals[0].shape == (2, 3) and "callback" not in exported.mlir_module()
 
 
-@pytest.mark.slow
 def test_a_users_optimizer_descends_the_public_loss():
     _, (batch, *_), _ = prepare("supervised")
     settings = word_problems.settings(method="supervised", dropout=0, word_dropout=0)

@@ -13,6 +13,9 @@ from tabmath.data import sample as sample_set
 from tabmath.promptpg import learners, similarity, strategies, validation
 
 
+pytestmark = pytest.mark.slow
+
+
 class WordEncoder:
     """Stands in for a sentence encoder. Like one, it goes mostly by the table."""
 
@@ -192,7 +195,6 @@ def test_a_later_pick_avoids_repeating_an_earlier_one(train, sample, monkeypatch
     assert knowing < likeness()
 
 
-@pytest.mark.slow
 def test_luck_passes_the_check_about_one_time_in_ten():
     rng = np.random.default_rng(0)
     for draw in (lambda: rng.choice([-1.0, 1.0], 60), lambda: rng.normal(size=20)):
