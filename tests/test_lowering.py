@@ -18,7 +18,6 @@ from tabmath.seq2seq import generation
 from tabmath.seq2seq.batches import Batches
 from tabmath.training import devices
 
-
 pytestmark = pytest.mark.slow
 KEY = jax.random.key(0)
 

@@ -16,7 +16,6 @@ from tabmath.lbf import decoding
 from tabmath.networks.dropout import Dropout
 from tabmath.networks.gts import Gts
 
-
 pytestmark = pytest.mark.slow
 MODEL = Gts(words=9, constants=1, embedding_size=4, hidden_size=6)
 WORDS = np.array([[3, 2, 4, 2, 5], [2, 6, 7, 0, 0]])[..., None]

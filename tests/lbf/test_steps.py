@@ -12,7 +12,6 @@ from tabmath import lbf
 from tabmath.domains.programs import PAD
 from tabmath.lbf import batches, buffer, decoding
 
-
 pytestmark = pytest.mark.slow
 PROBLEMS = word_problems.generate(60)
 ANSWER_ONLY = ["reinforce", "mapo", "lbf", "lbf_no_memory", "pt_gts_lbf"]

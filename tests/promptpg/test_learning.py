@@ -12,7 +12,6 @@ from tabmath import llm, promptpg
 from tabmath.data import sample as sample_set
 from tabmath.promptpg import learners, similarity, strategies, validation
 
-
 pytestmark = pytest.mark.slow
 
 
