@@ -120,7 +120,8 @@ def test_a_users_optimizer_descends_the_public_loss():
     state, metrics = lbf.train_step(state, batch, jax.random.key(1))
     tokens = (batch.gold != PAD).sum()
     assert value == pytest.approx(float(metrics["loss"] * metrics["problems"] / tokens), rel=1e-4)
-    assert value == pytest.approx(jax.jit(lambda p: lbf.loss(p, *arguments))(params), rel=1e-5)
+    alone = jax.jit(lambda p: lbf.loss(p, *arguments))(params)
+    assert value == pytest.approx(float(alone), rel=1e-5)
     chex.assert_trees_all_close(
         state.params, optax.tree.add_scale(params, -0.5, gradient), atol=1e-5
     )
