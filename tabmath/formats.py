@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = 1
+VERSION = 2
 SOLVER_FILE = "solver.safetensors"  # Its presence marks a folder as a tree solver's.
 SEQ2SEQ_FILE = "seq2seq.safetensors"  # And this one's, as a fine-tuned T5's or BART's.
 SELECTOR_FILE = "selector.safetensors"

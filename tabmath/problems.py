@@ -38,6 +38,7 @@ class Problem:
     equation: str | None = None
     pid: str | None = None
     image_path: str | None = dataclasses.field(default=None, compare=False)
+    program: str | None = None  # One that gives the answer, as `lbf.with_programs` finds.
 
     def __post_init__(self) -> None:
         if not isinstance(self.question, str) or not self.question.strip():
@@ -73,7 +74,10 @@ class Problem:
 
     def to_record(self) -> dict[str, Any]:
         """The fields that say what the problem is, which leaves out where its image lies."""
-        return {f.name: getattr(self, f.name) for f in _FIELDS if f.compare}
+        record = {f.name: getattr(self, f.name) for f in _FIELDS if f.compare}
+        if self.program is None:  # Stored runs know their problems by digests of these records.
+            del record["program"]
+        return record
 
     @property
     def name(self) -> str:

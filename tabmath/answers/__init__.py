@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from tabmath import numerals
+from tabmath import equations, numerals
 from tabmath.answers import amounts, gold, options, phrases, records, replies, units
 
 
@@ -51,6 +51,36 @@ def judge(
         return Verdict(text, True)
     phrase = phrases.read(text, statements, claims)
     return Verdict(phrase, phrase is not None and phrases.agree(phrase, answer))
+
+
+def judge_value(value: str | None, answer: str, choices: Sequence[str] | None = None) -> Verdict:
+    """For a result that was computed, and so needs no finding."""
+    if value is None:
+        return Verdict(None, False)
+    if is_same_option(value, answer):
+        return Verdict(value, True)
+    if value in (choices or ()):
+        return Verdict(value, False)
+    return Verdict(value, is_correct(f"The answer is {value}.", answer, choices))
+
+
+def read(reply: str, choices: Sequence[str] | None = None) -> str | None:
+    """The answer that a reply gives, where the right one is not known.
+
+    >>> read("3 × 1.5, so she spends $4.50."), read("The answer is (B).", ["red", "blue"])
+    ('4.5', 'blue')
+    """
+    if record := records.parse(replies.own_words(reply)):
+        return records.answer_in(record) or json.dumps(record, ensure_ascii=False)
+    text = replies.own_text(reply)
+    statements, claims = replies.statements(text, cut_off=False), replies.claims(text)
+    if choices:
+        return options.read(statements, claims, choices)
+    phrase = phrases.read(text, statements, claims)
+    # A stated answer such as "Route 66" or "3:15 P.M." is more than its number.
+    is_name = statements and phrase and not gold.amount(phrase)
+    amount = None if is_name else amounts.read(statements, claims)
+    return equations.number_text(amount.number.value) if amount else phrase
 
 
 @functools.lru_cache(4096)

@@ -1,12 +1,13 @@
 """`evaluate` with selectors and strategies: ask the model, with examples chosen in each way."""
 
 import logging
+from pathlib import Path
 
 from tabmath import caches, evaluation, formats, llm, promptpg
 from tabmath.commands import prompting, runs
 from tabmath.commands.flags import Flags
 from tabmath.data import splits
-from tabmath.evaluation import selectors, strategies
+from tabmath.evaluation import pools, selectors, strategies
 from tabmath.evaluation.strategies import Selects
 from tabmath.reports import likelihoods
 
@@ -22,12 +23,14 @@ def main(values: Flags) -> None:
         return
     if ("manual" in (values.strategy or ())) != bool(values.shot_pids):
         raise ValueError("--shot_pids and --strategy=manual go together.")
+    if values.strategy == ["zero_shot"] and not values.ckpt:
+        values.shot_number = 0
     if values.zero_shot_cot:
         shots = values.gives("shot_number") and values.shot_number
         if values.ckpt or values.shot_pids or values.likelihood or shots:
             raise ValueError("--zero_shot_cot takes no selector, shots or --likelihood.")
         values.shot_number = 0
-    if values.ckpt or "nearest" in (values.strategy or ()) or not values.base_url:
+    if values.ckpt or values.solver or "nearest" in (values.strategy or ()) or not values.base_url:
         runs.set_up_jax(values)
     ways, inputs = _load_selectors(values) if values.ckpt else ({}, {})
     source = values.fill(splits.Source)
@@ -42,6 +45,7 @@ def main(values: Flags) -> None:
     pool = list({id(e): e for way in ways.values() for e in way.pool}.values())
     selectors.check_prompts([*ways.values()], test, values.prompt_format, values.shot_number)
     if values.likelihood:
+        test = pools.for_format(test, values.prompt_format, None, values.cache_dir)
         selectors.check_likelihoods(values.fill(llm.ModelSettings), test, values.prompt_format)
     if values.dry_run:
         prompting.print_cost(values, pool, test * len(ways))
@@ -54,7 +58,7 @@ def main(values: Flags) -> None:
         runs.folder_for(values, "evaluate", source, model_source=client.source, **inputs) as folder,
     ):
         if values.likelihood:
-            found = selectors.score_likelihoods(ways, test, client, values.prompt_format)
+            found = selectors.score_likelihoods(ways, test, client, **prompting.style(values))
             contents = {"format": formats.VERSION, "args": values.settings()}
             folder.write_json("likelihoods.json", contents | {"log_likelihoods": found})
             notes += [*likelihoods.differences(found), *selectors.call_notes(client)]
@@ -63,7 +67,8 @@ def main(values: Flags) -> None:
             )
             title = f"Likelihood of the gold replies, for {title}"
         else:
-            style, quickest = prompting.style(values), ways.get("Random", next(iter(ways.values())))
+            style = prompting.style(values) | {"think_first": values.zero_shot_cot}
+            quickest = ways.get("Random", next(iter(ways.values())))
             selectors.try_server(quickest, test[0], client, **style)
             scored = selectors.score_selectors(ways, test, client, **style)
             report = prompting.report(values, client, scored, notes)
@@ -94,7 +99,7 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     first = loaded[values.ckpt[0]]
     values.default_to(prompt_format=first.prompt_format, shot_number=first.shot_number)
     if not values.gives("engine", "base_url", "api"):
-        values.default_to(escape_line_breaks=first.escape_line_breaks)
+        values.default_to(escape_line_breaks=first.escape_line_breaks, chat_turns=first.chat_turns)
     for run, selector in loaded.items():
         if values.prompt_format != selector.prompt_format:
             raise ValueError(f"{run} was trained for --prompt_format={selector.prompt_format}.")
@@ -105,7 +110,9 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
         f"{s.title} {run}" if alike else s.title: s for run, s in loaded.items()
     }
     ways |= prompting.named_strategies(values, max((s.pool for s in loaded.values()), key=len))
-    return ways, {"selector": checkpoints.digest([s.params for s in loaded.values()])}
+    files = (Path(run).expanduser() / formats.SELECTOR_FILE for run in values.ckpt)
+    stored = [checkpoints.load(file)[0].get("params", {}) for file in files]
+    return ways, {"selector": checkpoints.digest(stored)}
 
 
 def _inherit_flags(values: Flags, run: str) -> None:
@@ -113,7 +120,7 @@ def _inherit_flags(values: Flags, run: str) -> None:
     other_engine, other_server = values.gives("engine"), values.gives("base_url")
     model = () if other_server else ("engine", "base_url", "api", "precision")
     only_pool = values.data_file and not values.test_file
-    names = [*_SAMPLING, "model_config", *model]
+    names = [*_SAMPLING, "model_config", "fixing", *model]
     trained = runs.inherit_flags(values, run, names, ("data_file", "test_file"))
     if only_pool and "test_file" in trained and values.data_file == trained.get("data_file"):
         raise ValueError(f"{run} was trained on all of {values.data_file}; give --test_file.")

@@ -6,14 +6,19 @@ from typing import Any
 from tabmath import caches, llm, promptpg
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
-from tabmath.evaluation import Report, Result, compare, selectors, strategies
+from tabmath.evaluation import Report, Result, compare, pools, selectors, strategies
 from tabmath.problems import Problem
-from tabmath.promptpg import costs, prompts
+from tabmath.promptpg import costs
+from tabmath.promptpg.style import Style
 
 
 def add_flags(values: Flags, default_candidates: str) -> None:
     values.add_settings(llm.ModelSettings, engine="HuggingFaceTB/SmolLM2-360M-Instruct")
-    values.add_settings(promptpg.TrainSettings, only=("prompt_format", "shot_number"))
+    values.add_settings(promptpg.TrainSettings, only=("prompt_format", "shot_number", "fixing"))
+    values.add(
+        "solver", str, None, "For TQ-P: a tree solver's folder, to rank the pool's programs."
+    )
+    values.add("chat_turns", bool, None, "Send examples as turns. Default: to any chat model.")
     purpose = f"Candidate examples to draw. {default_candidates}"
     values.add("cand_number", int, None, purpose, lower_bound=1)
     purpose = "Write a solution on one line. Default: only for a model that continues text."
@@ -50,45 +55,48 @@ def load_problems(values: Flags, source: Source) -> tuple[list[Problem], list[Pr
     problems, test = source.examples_and_test()
     if source.data_file and not any(problem.solution for problem in problems):
         values.default_to(prompt_format="TQ-A")
-    return problems, test
+    return pools.for_format(problems, values.prompt_format, values.solver, values.cache_dir), test
 
 
-def named_strategies(values: Flags, problems: Sequence[Problem]) -> dict[str, strategies.Selects]:
-    """Those of --strategy, under their titles. `problems` are all that may be shown."""
+def named_strategies(
+    values: Flags, problems: Sequence[Problem], count: int | None = None
+) -> dict[str, strategies.Selects]:
+    """Those of --strategy, under their titles. Each draws `count` of the `problems` as its pool."""
 
     def strategy(name: str) -> strategies.Strategy:
         if name == "manual":
             source = values.ckpt[0] if values.ckpt else values.data_file or "The training split"
             return strategies.manual(problems, values.shot_pids, source)
-        drawn = values.shot_number, values.cand_number, values.seed
+        drawn = values.shot_number, count or values.cand_number, values.seed
         return strategies.strategy(
             name, problems, *drawn, lambda: encoder(values), values.prompt_format
         )
 
-    return {name.replace("_", " ").capitalize(): strategy(name) for name in values.strategy or ()}
+    return {strategies.title(name): strategy(name) for name in values.strategy or ()}
 
 
 def style(values: Flags) -> dict[str, Any]:
     """How prompts are written, as `score_selectors` takes it."""
-    escape, is_chat = values.escape_line_breaks, values.fill(llm.ModelSettings).is_chat
-    template = prompts.template(values.prompt_format, not is_chat if escape is None else escape)
-    think_first = getattr(values, "zero_shot_cot", False)
-    return {"prompt_format": values.prompt_format, "template": template, "think_first": think_first}
+    names = ("prompt_format", "chat_turns", "escape_line_breaks", "fixing")
+    return {name: values[name].value for name in names}
 
 
 def print_cost(
     values: Flags, pool: Sequence[Problem], scored: Sequence[Problem], **training: Any
 ) -> None:
-    prompting = costs.Prompting(pool, values.shot_number, **style(values))
-    print(costs.describe(prompting, values.fill(llm.ModelSettings), scored, **training))
+    model, think_first = values.fill(llm.ModelSettings), getattr(values, "zero_shot_cot", False)
+    way = pool, values.shot_number, Style.for_model(model, **style(values)), think_first
+    print(costs.describe(costs.Prompting(*way), model, scored, **training))
 
 
 def report(
     values: Flags, client: llm.Client, scored: list[Result], notes: list[str], spent: Any = None
 ) -> Report:
     for result in scored[1:]:
-        if (strategy := result.name.lower().replace(" ", "_")) in (values.strategy or ()):
-            result.file_name = f"results_{strategy}.json"
+        for name in (
+            n for n in (*strategies.NAMES, "manual") if strategies.title(n) == result.name
+        ):
+            result.file_name = f"results_{name}.json"
     found = compare(scored, notes, spent)
     found.notes += selectors.call_notes(client, scored)
     return found

@@ -4,6 +4,7 @@ With no flags, this is the quick start: the embedded model on the synthetic samp
 """
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 from tabmath import llm, promptpg
@@ -11,18 +12,23 @@ from tabmath.commands import flags, prompting, runs
 from tabmath.data import splits
 from tabmath.evaluation import selectors
 from tabmath.evaluation.strategies import ZERO_SHOT
-from tabmath.promptpg import plans, strategies
+from tabmath.problems import Problem
+from tabmath.promptpg import plans, prompts, solutions, strategies
 from tabmath.promptpg.settings import METHODS, TrainSettings
 from tabmath.reports import page
 from tabmath.training import metrics
 
-_QUICK_START_CALLS = 60
+_QUICK_START = {"max_calls": 60, "prompt_format": prompts.PROGRAMS}
 
 
 def define_flags() -> flags.Flags:
     values = flags.of_run("sample", test_number=50)
     values.add_settings(TrainSettings)
     values.add("strategy", list, "nearest,random", "The ways to score beside it; see evaluate.")
+    values.add("zero_shot", bool, True, "Beside those, score the model with no examples.")
+    values.add(
+        "same_pool", bool, True, "They draw from the selector's pool, or else as in evaluate."
+    )
     values.add("train_number", int, 160, "Training problems to draw; -1 for all.", lower_bound=-1)
     prompting.add_flags(values, "The whole split, or 20 with --method=paper.")
     flags.add_host_flags(values)
@@ -35,24 +41,29 @@ def main(values: flags.Flags) -> None:
     runs.set_up_jax(values)
     prompting.check_flags(values)
     source = values.fill(splits.Source)
+    chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
+    if values.dataset == "sample" and not chosen:
+        values.default_to(**_QUICK_START)
     problems, test = prompting.load_problems(values, source)
     settings = _settings(values, len(problems))
     named = values.label and Path(values.ckpt_root, values.label)
     budget = budgets.for_run(settings, bool(values.base_url), named)
     at_first = dataclasses.replace(settings, max_calls=budget.first_max_calls)
     plan = plans.draw(problems, values.cand_number, values.train_number, at_first)
-    calls = {"calls": plan.most_calls(budget.calls), "epochs": values.epochs}
     test = source.first("test", test, values.test_number)
-    others = prompting.named_strategies(values, problems)
-    ways = [ZERO_SHOT._replace(pool=plan.pool), *others.values()]  # The selector has no policy yet.
-    shown = max((way.pool for way in ways), key=len)
-    source.check_apart([*shown, *plan.asked], test)
+    source.check_apart([*plan.pool, *plan.asked], test)
+    written = solutions.most_calls(plan.pool, at_first)
+    # Until the model has written solutions, the answers stand in for them.
+    shown = [dataclasses.replace(e, solution=e.solution or e.answer) for e in plan.pool]
+    shown = shown if written else plan.pool
+    ways = [ZERO_SHOT._replace(pool=shown), *_others(values, shown, shown).values()]
     selectors.check_prompts(ways, plan.asked + test, values.prompt_format, values.shot_number)
     if values.reward == "likelihood":
         selectors.check_likelihoods(
             values.fill(llm.ModelSettings), plan.asked, values.prompt_format
         )
     if values.dry_run:
+        calls = {"calls": plan.most_calls(budget.calls, written), "epochs": values.epochs}
         prompting.print_cost(values, shown, test * len(ways), asked=plan.asked, **calls)
         return
 
@@ -60,7 +71,7 @@ def main(values: flags.Flags) -> None:
         values.max_calls = budget.calls  # A resumed run's, if the flag is left out.
     encoder = prompting.encoder(values)
     inputs = {"max_calls": budget.first_max_calls, "encoder_revision": encoder.model.revision}
-    inputs["problems"] = splits.digest([*shown, *plan.asked, *test])
+    inputs["problems"] = splits.digest([*plan.pool, *plan.asked, *test])
     with (
         prompting.open_client(values) as client,
         runs.folder_for(
@@ -68,14 +79,17 @@ def main(values: flags.Flags) -> None:
         ) as folder,
     ):
         budget = budgets.for_run(settings, bool(values.base_url), folder.path)
-        print(budget.announcement(plan.most_calls(budget.calls), len(test) * len(ways)), flush=True)
-        if "Random" in others:
-            selectors.try_server(others["Random"], test[0], client, **prompting.style(values))
+        others, style = _others(values, shown, problems), prompting.style(values)
+        training = plan.most_calls(budget.calls, written)
+        print(budget.announcement(training, len(test) * (1 + len(others))), flush=True)
+        if "Random" in others and not written:
+            selectors.try_server(others["Random"], test[0], client, **style)
         settings = dataclasses.replace(plan.settings, max_calls=values.max_calls)
         given = plan.pool, plan.asked, client, encoder, settings, folder.path
-        selector = promptpg.train(*given, escape_line_breaks=values.escape_line_breaks)
-        by_name = {selector.title: selector, **others}
-        scored = selectors.score_selectors(by_name, test, client, **prompting.style(values))
+        asking = {name: style[name] for name in ("chat_turns", "escape_line_breaks")}
+        selector = promptpg.train(*given, **asking)
+        by_name = {selector.title: selector, **_others(values, selector.pool, problems)}
+        scored = selectors.score_selectors(by_name, test, client, **style)
         notes = [*selectors.pool_notes(by_name, test, plan.asked), *selector.notes]
         report = prompting.report(values, client, scored, notes, selector.spent)
         steps = [line for line in metrics.read(folder.path) if line["replies"]]
@@ -84,11 +98,21 @@ def main(values: flags.Flags) -> None:
         runs.finish(folder, f"{values.engine} on {source.test_title}", report, values.settings())
 
 
+def _others(values: flags.Flags, pool: Sequence[Problem], split: Sequence[Problem]) -> dict:
+    """The strategies that are scored beside the selector."""
+    drawn = (pool, len(pool)) if values.same_pool else (split, None)
+    named = prompting.named_strategies(values, *drawn)
+    return named | ({"Zero-shot": ZERO_SHOT} if values.zero_shot and named else {})
+
+
 def _settings(values: flags.Flags, problem_count: int) -> TrainSettings:
     """Also gives the flags that were left out the values that suit the method and the data."""
-    chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
-    if values.dataset == "sample" and not chosen:
-        values.default_to(max_calls=_QUICK_START_CALLS)
+    if (
+        values.prompt_format == prompts.PROGRAMS
+        and values.method != "paper"
+        and not values.base_url
+    ):
+        values.default_to(reward="likelihood")
     if values.data_file:
         values.default_to(test_number=-1)
     if values.method == "paper":

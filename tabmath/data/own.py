@@ -19,7 +19,7 @@ _IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250,
 _LETTER = re.compile(r"(?i)(?:option |choice )?\(?([a-z])[.)]?", re.ASCII)
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-Z/0]+[!?]|#N/A|#GETTING_DATA|Err:\d{3}")
 # TabMWP's bookkeeping, and the column in which pandas numbers its rows.
-_PASSED_OVER = {field.name for field in dataclasses.fields(Problem)} | {
+_PASSED_OVER = {field.name for field in dataclasses.fields(Problem) if field.name != "program"} | {
     *("id", "split", "row_num", "column_num", ""),
 }
 # Without these the question could not be answered, so a column that looks like one is refused.

@@ -119,6 +119,21 @@ class Domain(Protocol):
         """What a user is given for a ranked beam."""
         return [solution for solution in beam if solution.value is not None]
 
+    def write(self, example: Any, tree: Tree) -> str:
+        """The tree as a program in Python's syntax, for a language model to imitate."""
+        raise ValueError(f"The domain {self.name} has no programs for a language model.")
+
+    def run(self, example: Any, reply: str, repair: bool = True) -> Solution:
+        """A program that a model wrote, or the nearest that is valid. It never reads the answer.
+
+        Raises a ValueError that says why, if the reply holds no program.
+        """
+        raise ValueError(f"The domain {self.name} has no programs for a language model.")
+
+    def grammar(self, example: Any) -> str:
+        """Of the programs that suit the example, in llguidance's form of Lark."""
+        raise ValueError(f"The domain {self.name} has no programs for a language model.")
+
     def to_metadata(self) -> dict[str, Any]:
         """What a solver's file must hold for `from_metadata`."""
         return {"constants": self.constants}

@@ -16,7 +16,7 @@ class Solution(NamedTuple):
     probability: float
     value: Fraction | str | None
     tree: Tree
-    # The rest is for tables.
+    # The rest is for tables, and the steps also for a program that a model wrote.
     shown: str | None = None  # The answer for people: "$31.44" or "1/3 (about 0.3333)".
     steps: tuple[str, ...] = ()
     cells: tuple[tuple[int, int], ...] = ()  # The row and column in `Problem.rows` of each.

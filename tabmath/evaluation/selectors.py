@@ -8,10 +8,11 @@ from tqdm.auto import tqdm
 from tabmath import answers, llm
 from tabmath.evaluation import comparison
 from tabmath.evaluation.comparison import Result
-from tabmath.evaluation.strategies import Selects
+from tabmath.evaluation.strategies import ZERO_SHOT, Selects
 from tabmath.problems import Problem
 from tabmath.promptpg import attempts, prompts, strategies
 from tabmath.promptpg.attempts import Attempt
+from tabmath.promptpg.style import Style
 from tabmath.reports import results
 from tabmath.settings import DEFAULT_SEED
 
@@ -23,6 +24,7 @@ def score_selectors(
     prompt_format: str = "TQ-SA",
     template: prompts.Template | None = None,
     think_first: bool = False,
+    **asking: Any,
 ) -> list[Result]:
     """Asks a model each problem, after the examples that each selector picks for it.
 
@@ -33,28 +35,41 @@ def score_selectors(
         prompt_format: Of every prompt, so that the results can be compared.
         template: Writes a prompt from `(examples, problem)`, in place of the format.
         think_first: Zero-shot chain of thought, in two calls and with no examples.
+        asking: `chat_turns` and `escape_line_breaks`, as for `promptpg.train`; and `fixing`, as in
+            its settings.
 
     Returns:
         A result for each selector. A call that failed is left out of it, and listed in its summary.
     """
     pids, scored = comparison.ids(problems), []
+    style = Style.for_model(client.settings, prompt_format, template, **asking)
     # All choose before the first call, so that a mistake in one costs nothing.
     chosen = {name: selector.select_many(problems) for name, selector in selectors.items()}
     for name, examples in chosen.items():
         with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
-            asked = client, problems, examples, prompt_format, template, think_first
-            found = _attempt(*asked, on_reply=bar.update)
+            found = _attempt(client, problems, examples, style, think_first, bar.update)
         _check_some_reply([attempt.reply for attempt in found])
-        result = _result(name, dict(zip(pids, found, strict=True)), client, 1 + think_first)
+        is_chat = client.settings.is_chat or (style.chat_turns and not think_first)
+        result = _result(name, dict(zip(pids, found, strict=True)), is_chat, 1 + think_first)
         result.summary["upper_bound"] = prompts.shows_gold_solution(prompt_format)
         scored.append(result)
     return scored
 
 
-def try_server(selector: Selects, problem: Problem, client: llm.Client, **prompting: Any) -> None:
+def try_server(
+    selector: Selects,
+    problem: Problem,
+    client: llm.Client,
+    think_first: bool = False,
+    **asking: Any,
+) -> None:
     """Makes one of `score_selectors`' calls early, so that a bad server shows before long work."""
     if client.settings.base_url:
-        (attempt,) = _attempt(client, [problem], selector.select_many([problem]), **prompting)
+        examples, style = (
+            selector.select_many([problem]),
+            Style.for_model(client.settings, **asking),
+        )
+        (attempt,) = _attempt(client, [problem], examples, style, think_first)
         if attempt.reply.error and not attempt.reply.error.startswith(llm.TOO_LONG):
             raise ValueError(f"The first call failed. {attempt.reply.error}")
 
@@ -64,16 +79,18 @@ def score_likelihoods(
     problems: Sequence[Problem],
     client: llm.Client,
     prompt_format: str = "TQ-SA",
+    **asking: Any,
 ) -> dict[str, dict[str, float]]:
     """The mean log-probability of each gold reply's tokens, by selector and problem id.
 
     The arguments are as for `score_selectors`, and the model must give likelihoods.
     """
     found, pids = {}, comparison.ids(problems)
+    style = Style.for_model(client.settings, prompt_format, **asking)
     for name, selector in selectors.items():
         examples = selector.select_many(problems)
         with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
-            replies = attempts.likelihoods(client, problems, examples, prompt_format, bar.update)
+            replies = attempts.likelihoods(client, problems, examples, style, bar.update)
         _check_some_reply(replies)
         values = zip(pids, (reply.log_likelihood for reply in replies), strict=True)
         found[name] = {pid: value for pid, value in values if value is not None}
@@ -94,10 +111,10 @@ def check_prompts(
     selectors: Sequence[Selects], problems: Sequence[Problem], prompt_format: str, shot_number: int
 ) -> None:
     """Refuses now what would otherwise fail in the middle of a run."""
-    for pool in (selector.pool for selector in selectors if shot_number):
+    for pool in (each.pool for each in selectors if shot_number and each is not ZERO_SHOT):
         if shot_number > len(pool):
             raise ValueError(f"Cannot show {shot_number} of {len(pool)} candidate examples.")
-        prompts.check_examples(prompts.template(prompt_format), pool, 1)
+        prompts.check_examples(Style(prompt_format).text, pool, 1)
     for problem in problems:
         prompts.problem_block(problem, prompt_format)
 
@@ -149,15 +166,13 @@ def _attempt(
     client: llm.Client,
     problems: Sequence[Problem],
     examples: Sequence[Sequence[Problem]],
-    prompt_format: str,
-    template: prompts.Template | None,
+    style: Style,
     think_first: bool,
     on_reply: Callable[[int], Any] | None = None,
 ) -> list[Attempt]:
     if think_first:
-        return attempts.attempt_in_two_calls(client, problems, prompt_format, on_reply)
-    template = template or prompts.template(prompt_format, not client.settings.is_chat)
-    return attempts.attempt(client, problems, examples, template, on_reply)
+        return attempts.attempt_in_two_calls(client, problems, style.prompt_format, on_reply)
+    return attempts.attempt(client, problems, examples, style, on_reply)
 
 
 def _check_some_reply(replies: Sequence[llm.Reply]) -> None:
@@ -165,7 +180,7 @@ def _check_some_reply(replies: Sequence[llm.Reply]) -> None:
         raise ValueError(f"Every call failed. {replies[0].error}")
 
 
-def _result(name: str, found: Mapping[str, Attempt], client: llm.Client, calls: int) -> Result:
+def _result(name: str, found: Mapping[str, Attempt], is_chat: bool, calls: int) -> Result:
     rows = {pid: _row(attempt, calls) for pid, attempt in found.items() if attempt.verdict}
     failed = {pid: attempt.reply.error for pid, attempt in found.items() if attempt.reply.error}
     cut_off, notes = sum(attempt.reply.cut_off for attempt in found.values()), []
@@ -175,20 +190,20 @@ def _result(name: str, found: Mapping[str, Attempt], client: llm.Client, calls: 
         notes.append(f"{name}: {cut_off} replies were cut off at the limit (--max_tokens).")
     if empty := sum(not row["output"] for row in rows.values()):
         advice = " A completion ends at its first line break; try --api=chat."
-        notes.append(
-            f"{name}: {empty} replies were empty.{'' if client.settings.is_chat else advice}"
-        )
+        notes.append(f"{name}: {empty} replies were empty.{'' if is_chat else advice}")
     refused = dict.fromkeys(n for attempt in found.values() for n in attempt.reply.refused)
     return Result(name, rows, {"name": name, "failed": failed, "cut_off": cut_off}, notes, refused)
 
 
 def _row(attempt: Attempt, calls: int) -> results.Row:
     assert attempt.verdict
+    program = attempt.program
     return {
         "shot_pids": [example.pid for example in attempt.examples],
         "shot_questions": [example.question for example in attempt.examples],
         "prompt": attempt.prompt,
         "output": attempt.reply.text,
+        **({"program": program.expression, "steps": program.steps} if program else {}),
         "cut_off": attempt.reply.cut_off,
         "calls": calls,
         "prompt_tokens": attempt.reply.prompt_tokens,

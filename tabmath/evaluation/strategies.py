@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 
 from tabmath import promptpg
 from tabmath.problems import ROUNDED, Problem
-from tabmath.promptpg import strategies
+from tabmath.promptpg import prompts, strategies
 from tabmath.settings import DEFAULT_SEED
 
-NAMES = ("random", "nearest", *strategies.ALIKE_IN, *strategies.LARGEST_BY)
+NAMES = ("random", "nearest", *strategies.ALIKE_IN, *strategies.LARGEST_BY, "zero_shot")
 
 
 class Selects(Protocol):
@@ -44,7 +44,8 @@ def strategy(
     """One of the PromptPG paper's ways to choose examples.
 
     Args:
-        name: random, nearest, question_type, answer_type, grade, most_cells or most_words.
+        name: random, nearest, question_type, answer_type, grade, most_cells, most_words or
+            zero_shot.
         problems: All that may be shown.
         shot_number: Examples in each prompt.
         cand_number: How many of the problems to draw as the pool: 20, or all for nearest.
@@ -57,6 +58,9 @@ def strategy(
     """
     if name not in NAMES:
         raise ValueError(f"There is no strategy {name!r} here; use {', '.join(NAMES)}.")
+    if name == "zero_shot":
+        return ZERO_SHOT
+    problems = prompts.showable(problems, prompt_format)
     default = len(problems) if name == "nearest" else strategies.PAPER_CANDIDATES
     count = cand_number or min(default, len(problems))
     pool = problems if count == len(problems) else strategies.draw_pool(problems, count, 0, seed)[0]
@@ -79,6 +83,11 @@ def strategy(
         return strategies.random_examples(problem, pool, shot_number, seed)
 
     return Strategy(pool, lambda test: list(map(choose, test)))
+
+
+def title(name: str) -> str:
+    """What reports call the strategy of this name."""
+    return "Zero-shot" if name == "zero_shot" else name.replace("_", " ").capitalize()
 
 
 def manual(problems: Sequence[Problem], pids: Sequence[str], source: str) -> Strategy:

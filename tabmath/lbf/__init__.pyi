@@ -13,6 +13,7 @@ from .built_in import simplest_trees as simplest_trees
 from .loop import read_buffer as read_buffer
 from .loop import train as train
 from .losses import loss as loss
+from .pools import with_programs as with_programs
 from .settings import METHODS as METHODS
 from .settings import TrainSettings as TrainSettings
 from .solver import Solution as Solution

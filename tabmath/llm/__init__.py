@@ -2,6 +2,7 @@
 
 from tabmath.llm.client import Client
 from tabmath.llm.errors import TOO_LONG, ServerError
-from tabmath.llm.protocol import Given, ModelSettings, Reply
+from tabmath.llm.prompts import Given, Prompt
+from tabmath.llm.protocol import ModelSettings, Reply
 
-__all__ = ["TOO_LONG", "Client", "Given", "ModelSettings", "Reply", "ServerError"]
+__all__ = ["TOO_LONG", "Client", "Given", "ModelSettings", "Prompt", "Reply", "ServerError"]

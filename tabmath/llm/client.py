@@ -14,14 +14,15 @@ import httpx
 
 from tabmath import caches
 from tabmath.llm import keys, protocol
-from tabmath.llm.protocol import Given, ModelSettings, Reply
+from tabmath.llm.prompts import AnyPrompt, Given, Prompt, as_prompt
+from tabmath.llm.protocol import ModelSettings, Reply
 from tabmath.llm.server import Server
 from tabmath.llm.store import ReplyStore
 
 _SERVER_CONCURRENCY = 16
 _EMBEDDED_CONCURRENCY = 64
 
-type Prompts = Sequence[str | Given]
+type Prompts = Sequence[AnyPrompt]
 
 _log = logging.getLogger(__name__)
 
@@ -81,10 +82,10 @@ class Client:
     def complete(
         self, prompts: Prompts, on_reply: Callable[[int], Any] | None = None
     ) -> list[Reply]:
-        """A reply for each prompt, in order. `on_reply` is told how many have just arrived.
+        """A reply for each prompt, which is a text or a list of chat messages, in order.
 
-        A failed call gives a reply with `error` set. A ServerError is raised only once the calls
-        under way have ended and their replies are stored.
+        `on_reply` is told how many have just arrived. A failed call gives a reply with `error` set.
+        A ServerError is raised only once the calls under way have ended and are stored.
         """
         future = self._submit(prompts, on_reply)
         try:
@@ -100,7 +101,7 @@ class Client:
 
     def forget(self, prompts: Prompts) -> None:
         """Drops the stored replies to these prompts, so that they are asked again."""
-        keys = [self._key(prompt, self.settings) for prompt in prompts]
+        keys = [self._key(as_prompt(prompt), self.settings) for prompt in prompts]
         asyncio.run_coroutine_threadsafe(self._store.remove(keys), self._loop).result()
 
     def close(self) -> None:
@@ -121,18 +122,19 @@ class Client:
     def _submit(
         self, prompts: Prompts, on_reply: Callable[[int], Any] | None
     ) -> concurrent.futures.Future[list[Reply]]:
-        if isinstance(prompts, str | Given):
+        if isinstance(prompts, str | Given | Prompt):
             raise ValueError("prompts must be a list of texts, not one text.")
-        return asyncio.run_coroutine_threadsafe(self._complete(prompts, on_reply), self._loop)
+        asked = self._complete([as_prompt(prompt) for prompt in prompts], on_reply)
+        return asyncio.run_coroutine_threadsafe(asked, self._loop)
 
     async def _complete(
-        self, prompts: Prompts, on_reply: Callable[[int], Any] | None
+        self, prompts: Sequence[Prompt], on_reply: Callable[[int], Any] | None
     ) -> list[Reply]:
         if not self._in_flight:
             self._server.resume()
         counts, replies = collections.Counter(prompts), {}
 
-        def finish(prompt: str | Given, reply: Reply) -> None:
+        def finish(prompt: Prompt, reply: Reply) -> None:
             replies[prompt] = reply
             self._notice_truncation(prompt, reply)
             self.usage.reused += 0 if reply.error else counts[prompt] - 1
@@ -147,7 +149,7 @@ class Client:
                     self.usage.reused += 1
                     finish(prompt, reply)
         # In sorted order, prompts that start alike arrive together and share their prefix's work.
-        waiting = iter(sorted(counts.keys() - replies.keys(), key="".join))
+        waiting = iter(sorted(counts.keys() - replies.keys(), key=lambda prompt: prompt.text))
 
         async def work() -> None:
             for prompt in waiting:
@@ -159,10 +161,10 @@ class Client:
                 raise error
         return [replies[prompt] for prompt in prompts]
 
-    async def _whole_reply(self, prompt: str | Given) -> Reply:
+    async def _whole_reply(self, prompt: Prompt) -> Reply:
         """Asks again with more tokens if reasoning used them up, and from then on at once."""
         roomier = self.settings.for_reasoning
-        if not roomier or isinstance(prompt, Given):
+        if not roomier or prompt.ending is not None:
             return await self._reply(prompt, self.settings)
         if not self._reasons:
             reply = await self._reply(prompt, self.settings)
@@ -176,20 +178,20 @@ class Client:
             )
         return await self._reply(prompt, roomier)
 
-    def _notice_truncation(self, prompt: str | Given, reply: Reply) -> None:
-        if self.settings.base_url and protocol.seems_truncated("".join(prompt), reply):
+    def _notice_truncation(self, prompt: Prompt, reply: Reply) -> None:
+        if self.settings.base_url and protocol.seems_truncated(prompt.text, reply):
             self.usage.truncated += 1
             if self.usage.truncated == 1:
                 _log.warning(
                     "The server counts %d tokens in a prompt of %d characters, so it seems to have "
                     "truncated it. Give the model a longer context (Ollama's num_ctx).",
-                    *(reply.prompt_tokens, len("".join(prompt))),
+                    *(reply.prompt_tokens, len(prompt.text)),
                 )
 
-    def _key(self, prompt: str | Given, settings: ModelSettings) -> str:
+    def _key(self, prompt: Prompt, settings: ModelSettings) -> str:
         return caches.digest([self.source, settings.body(prompt)])
 
-    async def _reply(self, prompt: str | Given, settings: ModelSettings) -> Reply:
+    async def _reply(self, prompt: Prompt, settings: ModelSettings) -> Reply:
         key = self._key(prompt, settings)
         while task := self._in_flight.get(key):
             await asyncio.wait([task])
@@ -200,7 +202,7 @@ class Client:
         task.add_done_callback(lambda _: self._in_flight.pop(key))
         return await task
 
-    async def _call(self, key: str, prompt: str | Given, settings: ModelSettings) -> Reply:
+    async def _call(self, key: str, prompt: Prompt, settings: ModelSettings) -> Reply:
         if stored := await self._store.get_again(key):
             self.usage.reused += 1
             return stored

@@ -3,12 +3,14 @@
 import dataclasses
 import json
 import re
+import statistics
 from typing import Any, NamedTuple
 
 import httpx
 
 from tabmath import settings
 from tabmath.llm.errors import CallError, PassingError, ServerError, classify
+from tabmath.llm.prompts import AnyPrompt, Prompt, as_prompt
 from tabmath.settings import setting
 
 APIS = ("chat", "completions")
@@ -17,13 +19,6 @@ REASONING_TOKENS = 16_384  # The default for a server's model that turns out to 
 
 _THINKING = re.compile(r"(?i)[<\[]/?think(ing)?[>\]]")
 _SMALLEST_CONTEXT = 16
-
-
-class Given(NamedTuple):
-    """In place of a prompt: asks how likely the model is to follow `prompt` with `ending`."""
-
-    prompt: str
-    ending: str
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,6 +61,14 @@ class ModelSettings:
     def is_chat(self) -> bool:
         return self.api == "chat" if self.api else bool(self.base_url)
 
+    def takes_turns(self) -> bool:
+        """Whether it can be sent chat messages. An embedded model's own files say."""
+        if self.api or self.base_url:
+            return self.is_chat
+        from tabmath.networks.pretrained import Pretrained
+
+        return Pretrained(self.engine, "llama").has_chat_template
+
     @property
     def token_limit(self) -> int:
         """The longest reply, unless the model reasons."""
@@ -82,24 +85,30 @@ class ModelSettings:
     def path(self) -> str:
         return "chat/completions" if self.is_chat else "completions"
 
-    @property
-    def stop(self) -> list[str]:
+    def stop(self, prompt: Prompt) -> list[str]:
         """A model that continues text ends at a line break; that would cut a chat reply short."""
-        return [] if self.is_chat else ["\n"]
+        return [] if self.is_chat or prompt.is_turns else ["\n"]
 
-    def body(self, prompt: str | Given) -> dict[str, Any]:
-        if isinstance(prompt, Given):
-            return self._echo_body(prompt)
+    def body(self, prompt: AnyPrompt) -> dict[str, Any]:
+        prompt = as_prompt(prompt)
+        if prompt.is_turns and self.api == "completions":
+            raise ValueError("Chat messages cannot be sent with --api=completions.")
+        if prompt.grammar and self.base_url:
+            raise ValueError("Only the embedded model takes a grammar.")
+        grammar = {"grammar": prompt.grammar} if prompt.grammar else {}
+        if prompt.ending is not None:
+            return self._echo_body(prompt, prompt.ending) | grammar
         # The temperature is always sent, since some servers assume 1. Other neutral values are not.
         body: dict[str, Any] = {
             "model": self.engine,
             "temperature": float(self.temperature),
             "max_tokens": self.token_limit,
+            **grammar,
         }
-        if self.is_chat:
-            body["messages"] = [{"role": "user", "content": prompt}]
+        if self.is_chat or prompt.is_turns:
+            body["messages"] = prompt.messages
         else:
-            body |= {"prompt": prompt, "stop": self.stop}
+            body |= {"prompt": prompt.content, "stop": self.stop(prompt)}
         for name, neutral in (("top_p", 1), ("frequency_penalty", 0), ("presence_penalty", 0)):
             if getattr(self, name) != neutral:
                 body[name] = float(getattr(self, name))
@@ -107,13 +116,15 @@ class ModelSettings:
             body["seed"] = self.seed
         return body
 
-    def _echo_body(self, given: Given) -> dict[str, Any]:
-        if self.is_chat:
+    def _echo_body(self, prompt: Prompt, ending: str) -> dict[str, Any]:
+        if self.is_chat and (self.base_url or not prompt.is_turns):
             raise ServerError("A chat API gives no likelihoods. They need --api=completions.")
-        body = {"model": self.engine, "prompt": "".join(given), "temperature": 0.0}
+        body = {"model": self.engine, "prompt": prompt.text, "temperature": 0.0}
+        body |= {"max_tokens": 1, "echo": True, "logprobs": 1}
+        if prompt.is_turns:  # The embedded model reads the prompt as the reply to these.
+            return body | {"messages": prompt.messages, "prompt": ending}
         # Servers score the whole text. The embedded model can be told which part is wanted.
-        part = {} if self.base_url else {"echo_from": len(given.prompt)}
-        return body | {"max_tokens": 1, "echo": True, "logprobs": 1} | part
+        return body | ({} if self.base_url else {"echo_from": len(prompt.content)})
 
 
 class Reply(NamedTuple):
@@ -127,6 +138,7 @@ class Reply(NamedTuple):
     log_likelihood: float | None = None  # Of a `Given` ending: the mean over its tokens, in nats.
     cut_off_reasoning: bool = False  # It was cut off, and reasoning had taken some of its tokens.
     refused: tuple[str, ...] = ()  # Parameters that the server would not take, as temperature.
+    ending_tokens: int = 0  # How many `log_likelihood` is the mean of.
 
     def to_bytes(self) -> bytes:
         fields = {
@@ -158,7 +170,7 @@ def seems_truncated(prompt: str, reply: Reply) -> bool:
 
 
 def read_reply(
-    response: httpx.Response, sent: dict[str, Any], stop: list[str], prompt: str | Given
+    response: httpx.Response, sent: dict[str, Any], stop: list[str], ending: str | None = None
 ) -> Reply:
     """The reply in a response, or else the error that fits it."""
     try:
@@ -180,24 +192,26 @@ def read_reply(
         text = message.get("content")
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
-        if isinstance(prompt, Given):
+        if ending is not None:
             text = ""  # Only the echo of what was sent.
         # Null content is a finished call with no answer. Reasoning fields are never read.
         kept = cut_at_stop(text or "", stop)
         usage = body.get("usage") or {}
         cut_off = choice.get("finish_reason") == "length" and kept == (text or "")
-        cut_off &= not isinstance(prompt, Given)
+        cut_off &= ending is None
         reasoned = message.get("reasoning") or message.get("reasoning_content")
         reasoned = reasoned or (usage.get("completion_tokens_details") or {}).get(
             "reasoning_tokens"
         )
+        scored = [] if ending is None else _log_probabilities(choice, ending)
         return Reply(
             kept.strip(),
             cut_off=cut_off,
             cut_off_reasoning=cut_off and bool(reasoned),
             prompt_tokens=int(usage.get("prompt_tokens") or 0),
             reply_tokens=int(usage.get("completion_tokens") or 0),
-            log_likelihood=_likelihood(choice, prompt) if isinstance(prompt, Given) else None,
+            log_likelihood=statistics.fmean(scored) if scored else None,
+            ending_tokens=len(scored),
         )
     except (LookupError, TypeError, AttributeError) as error:
         raise PassingError(f"The response holds no reply: {response.text}") from error
@@ -211,15 +225,15 @@ def _check_finish(reason: Any) -> None:
         raise CallError("The server's content_filter stopped the reply.")
 
 
-def _likelihood(choice: dict[str, Any], given: Given) -> float:
+def _log_probabilities(choice: dict[str, Any], ending: str) -> list[float]:
     listed = choice.get("logprobs") or {}
     offsets, values = listed.get("text_offset") or [0], listed.get("token_logprobs") or []
     # Counted back from the one new token, since a server's offsets may include special tokens.
     tokens = zip(offsets, values, strict=False)
-    wanted = [value for offset, value in tokens if 0 < offsets[-1] - offset <= len(given.ending)]
-    if not (wanted and given.ending in choice["text"]):
+    wanted = [value for offset, value in tokens if 0 < offsets[-1] - offset <= len(ending)]
+    if not (wanted and ending in choice["text"]):
         raise ServerError("The server does not echo a prompt with its tokens' likelihoods.")
-    return sum(wanted) / len(wanted)
+    return wanted
 
 
 def cut_at_stop(text: str, stop: list[str]) -> str:

@@ -21,7 +21,8 @@ from tabmath.llm.errors import (
     ServerError,
     Unreachable,
 )
-from tabmath.llm.protocol import Given, ModelSettings, Reply
+from tabmath.llm.prompts import Prompt
+from tabmath.llm.protocol import ModelSettings, Reply
 
 ATTEMPTS = 8
 _ATTEMPTS_AT_FIRST = 4  # Until the server has spoken the API, the address may just be wrong.
@@ -72,7 +73,7 @@ class Server:
             self._stopped.clear()
             self._failures_in_a_row = 0
 
-    async def call(self, prompt: str | Given, settings: ModelSettings) -> Reply:
+    async def call(self, prompt: Prompt, settings: ModelSettings) -> Reply:
         """The reply, which may say that the call failed. A ServerError stops every call.
 
         `settings` are this server's, or those `for_reasoning`.
@@ -89,7 +90,7 @@ class Server:
             try:
                 reply: Reply = await retrying(self._attempt, prompt, settings)
             except PromptTooLong as error:
-                cause = f"{TOO_LONG}, at {len(''.join(prompt)):,} characters. {error}"
+                cause = f"{TOO_LONG}, at {len(prompt.text):,} characters. {error}"
                 return Reply(error=self._safe_message(cause))
             except Unreachable as error:  # Failing call after call would use up the run.
                 raise self._stop(str(error)) from None
@@ -107,7 +108,7 @@ class Server:
         for client in self._idle_clients:
             await client.aclose()
 
-    async def _attempt(self, prompt: str | Given, settings: ModelSettings) -> Reply:
+    async def _attempt(self, prompt: Prompt, settings: ModelSettings) -> Reply:
         while not self._stopped.is_set():
             body = settings.body(prompt)
             refused = tuple(sorted(self._refused & body.keys() - {"max_tokens", "stop"}))
@@ -116,7 +117,7 @@ class Server:
             body = {name: value for name, value in body.items() if name not in self._refused}
             try:
                 response = await self._post(body)
-                reply = protocol.read_reply(response, body, settings.stop, prompt)
+                reply = protocol.read_reply(response, body, settings.stop(prompt), prompt.ending)
                 return reply._replace(refused=refused)
             except LimitReached:
                 return Reply(cut_off=True, reply_tokens=settings.token_limit, refused=refused)

@@ -106,6 +106,13 @@ class Pretrained:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
+    @property
+    def has_chat_template(self) -> bool:
+        """Told from the files, so that the tokenizer need not load."""
+        settings = self.folder / "tokenizer_config.json"
+        in_settings = settings.exists() and json.loads(settings.read_bytes()).get("chat_template")
+        return bool(in_settings) or (self.folder / "chat_template.jinja").exists()
+
     @functools.cached_property
     def tokenizer(self) -> Any:
         import transformers  # Takes seconds, which a run served from the cache never needs.

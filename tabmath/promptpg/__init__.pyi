@@ -7,10 +7,12 @@ from .losses import reinforce_loss as reinforce_loss
 from .losses import replay_loss as replay_loss
 from .prompts import FORMATS as FORMATS
 from .prompts import build_prompt as build_prompt
+from .reranker import rerank as rerank
+from .reranker import shortlist as shortlist
 from .selector import Selector as Selector
 from .settings import TrainSettings as TrainSettings
 from .steps import State as State
 from .steps import init as init
-from .steps import init_correction as init_correction
+from .steps import init_reranker as init_reranker
 from .steps import sample as sample
 from .steps import train_step as train_step

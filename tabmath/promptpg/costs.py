@@ -9,8 +9,10 @@ from typing import NamedTuple
 from tabmath.llm import ModelSettings
 from tabmath.problems import Problem
 from tabmath.promptpg import attempts, prompts
+from tabmath.promptpg.style import Style
 
 _CHAT_TEMPLATE_TOKENS, _LIKELY_CHAT_TEMPLATE_TOKENS = 100, 20
+_TURN_TOKENS = 10
 _UNPROMPTED_REPLY_TOKENS = 150  # With no example to follow, a chat model explains itself.
 _TOKEN = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|\n|\S")  # About what tokenizers make of a text.
 
@@ -18,8 +20,7 @@ _TOKEN = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|\n|\S")  # About what tokenizers mak
 class Prompting(NamedTuple):
     pool: Sequence[Problem]
     shot_number: int
-    prompt_format: str
-    template: prompts.Template
+    style: Style
     think_first: bool = False  # Then a second call repeats the first, with its reply.
 
 
@@ -41,7 +42,7 @@ def describe(
     epochs: int = 1,
 ) -> str:
     """For scoring each of `scored`, and making at most `calls` about `asked` over `epochs`."""
-    longest_first = sorted(asked, key=lambda problem: -len(way.template([], problem).encode()))
+    longest_first = sorted(asked, key=lambda problem: -len(way.style.text([], problem).encode()))
     repeated = (problem for problem in longest_first for _ in range(max(epochs, 2)))
     most = bound(way, [*scored, *itertools.islice(repeated, calls)], model)
     usual = likely(way, [*scored, *itertools.islice(itertools.cycle(asked), calls)], model)
@@ -54,7 +55,7 @@ def describe(
             f"A model that reasons gets up to {roomier.token_limit:,} tokens a reply, and its "
             "first calls are made twice. --max_tokens sets a limit."
         )
-    prompt = way.template(way.pool[: way.shot_number], scored[0])
+    prompt = way.style.prompt(way.pool[: way.shot_number], scored[0]).text
     return "\n".join(
         [*lines, "One prompt:\n", prompt + (attempts.THINK if way.think_first else "")]
     )
@@ -64,11 +65,12 @@ def bound(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Cos
     """For one attempt at each of `asked`. No tokenizer makes more tokens than a text has bytes."""
 
     def size(examples: Sequence[Problem], problem: Problem) -> int:
-        return len(way.template(examples, problem).encode())
+        return len(way.style.text(examples, problem).encode())
 
     pool = way.pool if way.shot_number else []
     longest = sorted(pool, key=lambda example: -size([example], asked[0]))[: way.shot_number]
-    tokens = sum(size(longest, problem) + _CHAT_TEMPLATE_TOKENS for problem in asked)
+    around = _CHAT_TEMPLATE_TOKENS + _TURN_TOKENS * 2 * len(longest) * way.style.chat_turns
+    tokens = sum(size(longest, problem) + around for problem in asked)
     return _total(way, len(asked), tokens, model.token_limit, model.token_limit)
 
 
@@ -76,12 +78,12 @@ def likely(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Co
     """The same, with examples of the pool's mean size, and replies as long as theirs."""
     shown, reply = 0.0, float(_UNPROMPTED_REPLY_TOKENS)
     if way.shot_number:
-        blocks = (prompts.example_block(each, way.prompt_format, False) for each in way.pool)
+        blocks = (prompts.example_block(each, way.style.prompt_format, False) for each in way.pool)
         shown = way.shot_number * statistics.fmean(map(count_tokens, blocks))
-        replies = (prompts.gold_reply(each, way.prompt_format, False) for each in way.pool)
+        replies = (prompts.gold_reply(each, way.style.prompt_format, False) for each in way.pool)
         reply = statistics.fmean(map(count_tokens, replies))
-    shown += _LIKELY_CHAT_TEMPLATE_TOKENS if model.is_chat else 0
-    tokens = sum(count_tokens(way.template([], problem)) + shown for problem in asked)
+    shown += _LIKELY_CHAT_TEMPLATE_TOKENS if model.is_chat or way.style.chat_turns else 0
+    tokens = sum(count_tokens(way.style.text([], problem)) + shown for problem in asked)
     return _total(way, len(asked), tokens, min(reply, model.token_limit), 10)
 
 

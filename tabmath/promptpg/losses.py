@@ -7,98 +7,98 @@ import chex
 import jax
 import jax.numpy as jnp
 
-from tabmath.promptpg import policy
+from tabmath.promptpg import policy, reranker
 from tabmath.promptpg.policy import Params
 
 
-class Replay(NamedTuple):
-    """What lets a batch hold picks that any policy drew, and keeps ours close to its start."""
-
-    start: jax.Array  # [batch, candidates]: the starting policy's logits
-    problem_ids: jax.Array  # [batch], each under batch: rows with one id share a baseline
-    weights: jax.Array  # [batch]: how many replies each row stands for; 0 for padding
-    pooling: jax.Array | float = 2.0  # How many replies' weight the common baseline has in each.
-
-
 class Batch(NamedTuple):
+    """For Algorithm 1: picks that the present policy drew."""
+
     problems: jax.Array  # [batch, features]
     candidates: jax.Array  # [candidates, features]
     picks: jax.Array  # [batch, shots], from `sample`
     rewards: jax.Array  # [batch]: more is better; the paper's are +1 right and -1 wrong
-    replay: Replay | None = None  # Without it, the step is Algorithm 1's.
     mask: Any = None  # [batch]: False for a failed call or padding
 
 
-def loss(params: Params, batch: Batch, exact: bool = True) -> jax.Array:
-    """The loss that `train_step` descends: `replay_loss` given a replay, or else `reinforce_loss`.
+class Replay(NamedTuple):
+    """For our policy: picks that any policy drew, which can be learned from again and again."""
+
+    picks: jax.Array  # [batch, shots]
+    start: jax.Array  # [batch, shots]: the start's logit for each pick, less the problem's best
+    pairs: jax.Array  # [batch, shots, features], less what is usual for the problem
+    traits: jax.Array  # [batch, traits]
+    rewards: jax.Array  # [batch], in deviations of their noise
+    problem_ids: jax.Array  # [batch], each under batch: rows with one id share a baseline
+    mask: Any = None
+    pooling: jax.Array | float = 2.0  # How many replies' weight the common baseline has in each.
+
+
+def loss(params: Params, batch: Batch | Replay, exact: bool = True) -> jax.Array:
+    """The loss that `train_step` descends: `reinforce_loss`, or `replay_loss` for a `Replay`.
 
     Args:
         params: The policy's weights, as in `State.params`.
         batch: A row that is masked, or whose reward or features are not finite, is left out.
-        exact: Whether to allow for drawing without replacement. The paper does not.
+        exact: Whether REINFORCE allows for drawing without replacement. The paper does not.
 
     Returns:
         A scalar.
     """
-    return (replay_loss if batch.replay else reinforce_loss)(params, batch, exact)
+    if isinstance(batch, Replay):
+        return replay_loss(params, batch)
+    return reinforce_loss(params, batch, exact)
 
 
 def reinforce_loss(params: Params, batch: Batch, exact: bool = True) -> jax.Array:
     """-Σ r · ln π(picks | p), from Algorithm 1 (Lu et al., 2023). Arguments as for `loss`."""
     batch = masked(batch)
-    return -(batch.rewards * _log_probabilities(logits(params, batch), batch.picks, exact)).sum()
+    logits = policy.scores(params, batch.problems, batch.candidates)
+    log_probability = functools.partial(policy.log_probability, exact=exact)
+    return -(batch.rewards * jax.vmap(log_probability)(logits, batch.picks)).sum()
 
 
-def replay_loss(params: Params, batch: Batch, exact: bool = True) -> jax.Array:
-    """Σ (r - τ · ln(π / π_start) - baseline(p))² / 2, and a prior (Richemond et al., 2024).
+def replay_loss(params: Params, batch: Replay) -> jax.Array:
+    """Σ (r - Σ worth(pick | p) - baseline(p))² / 2, and a prior. Arguments as for `loss`.
 
-    It is least at π ∝ π_start · exp(r / τ), whichever policy drew the picks. Arguments are as for
-    `loss`, and the batch must have a replay.
+    As τ · ln π is the worth less a constant, this is least at π ∝ exp(r / τ), whichever policy
+    drew the picks (Richemond et al., 2024).
     """
     batch = masked(batch)
-    if not (replay := batch.replay):
-        raise ValueError("replay_loss needs a batch with a Replay.")
-    drawn = _log_probabilities(logits(params, batch), batch.picks, exact)
-    moved = drawn - _log_probabilities(replay.start, batch.picks, exact)
-    unexplained = batch.rewards - policy.REWARD_PER_LOGIT * moved
-    advantages = unexplained - jax.lax.stop_gradient(_baselines(unexplained, replay))
-    return (replay.weights * advantages**2).sum() / 2 + policy.penalty(params)
+    own = (reranker.own_effects(params)[batch.picks] * batch.traits[:, None]).sum(-1)
+    worths = reranker.trust(params) * batch.start + own + reranker.pair_worth(params, batch.pairs)
+    unexplained = batch.rewards - worths.sum(-1)
+    baselines, common = jax.lax.stop_gradient(_baselines(unexplained, batch))
+    # Each problem's own baseline has a prior too, without which this would not be one objective.
+    shares = batch.pooling / jnp.maximum(_by_problem(batch.mask, batch), 1)
+    squares = (unexplained - baselines) ** 2 + shares * (baselines - common) ** 2
+    return (batch.mask * squares).sum() / 2 + reranker.penalty(params)
 
 
-def logits(params: Params, batch: Batch) -> jax.Array:
-    """[batch, candidates]."""
-    start = batch.replay.start if batch.replay else None
-    return policy.scores(params, batch.problems, batch.candidates, start)
-
-
-def masked(batch: Batch) -> Batch:
+def masked[Rows: (Batch, Replay)](batch: Rows) -> Rows:
     """With a mask that also leaves out rows that are not finite, and zeros in all masked rows."""
-    chex.assert_rank([batch.problems, batch.candidates, batch.picks, batch.rewards], [2, 2, 2, 1])
-    chex.assert_equal_shape_prefix([batch.problems, batch.picks, batch.rewards], 1)
-    mask = jnp.isfinite(batch.rewards) & jnp.isfinite(batch.problems).all(-1)
+    ranks = {"rewards": 1, "problems": 2, "start": 2, "pairs": 3, "traits": 2}
+    parts = {name: getattr(batch, name) for name in ranks if name in batch._fields}
+    chex.assert_rank([batch.picks, *parts.values()], [2, *map(ranks.__getitem__, parts)])
+    chex.assert_equal_shape_prefix([batch.picks, *parts.values()], 1)
+    mask = jnp.ones(len(batch.picks), bool)
     if batch.mask is not None:
         chex.assert_equal_shape([batch.mask, batch.rewards])
-        mask &= jnp.asarray(batch.mask, bool)
-    if replay := batch.replay:
-        mask &= replay.weights > 0
-        replay = replay._replace(weights=jnp.where(mask, replay.weights, 0))
-    problems = jnp.where(mask[:, None], batch.problems, 0)
-    rewards = jnp.where(mask, batch.rewards, 0)
-    return batch._replace(problems=problems, rewards=rewards, replay=replay, mask=mask)
+        mask = jnp.asarray(batch.mask, bool)
+    for part in parts.values():
+        mask &= jnp.isfinite(part).reshape(len(mask), -1).all(-1)
+    zeroed = {name: jnp.where(mask, part.T, 0).T for name, part in parts.items()}
+    return batch._replace(**zeroed, mask=mask)
 
 
-def _log_probabilities(logits: jax.Array, picks: jax.Array, exact: bool) -> jax.Array:
-    return jax.vmap(functools.partial(policy.log_probability, exact=exact))(logits, picks)
+def _by_problem(values: jax.Array, replay: Replay) -> jax.Array:
+    """For each row, the total over its problem's rows."""
+    real = jnp.where(replay.mask, values, 0).astype(jnp.float32)
+    return jax.ops.segment_sum(real, replay.problem_ids, len(real))[replay.problem_ids]
 
 
-def _baselines(rewards: jax.Array, replay: Replay) -> jax.Array:
-    """Each row's problem's mean, drawn towards the mean of all when it has few replies."""
-    real = (replay.weights > 0).astype(rewards.dtype)
-
-    def by_problem(values: jax.Array) -> jax.Array:
-        totals = jax.ops.segment_sum(real * values, replay.problem_ids, len(rewards))
-        return totals[replay.problem_ids]
-
-    shares = real / jnp.maximum(by_problem(real) + replay.pooling, 1)
+def _baselines(rewards: jax.Array, replay: Replay) -> tuple[jax.Array, jax.Array]:
+    """Each row's problem's mean, drawn towards the common one when it has few replies; and that."""
+    shares = replay.mask / jnp.maximum(_by_problem(replay.mask, replay) + replay.pooling, 1)
     common = (shares * rewards).sum() / jnp.maximum(shares.sum(), 1e-9)
-    return common + shares * by_problem(rewards - common)
+    return common + shares * _by_problem(rewards - common, replay), common

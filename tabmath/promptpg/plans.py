@@ -14,9 +14,9 @@ class Plan(NamedTuple):
     held_out: int  # The last of those asked.
     settings: TrainSettings  # With a `valid_number` that holds out just those.
 
-    def most_calls(self, budget: int) -> int:
+    def most_calls(self, budget: int, for_solutions: int = 0) -> int:
         sizes = len(self.pool), len(self.asked) - self.held_out, self.held_out
-        return min(self.settings.most_calls(*sizes), budget)
+        return min(for_solutions + self.settings.most_calls(*sizes), budget)
 
 
 def most_to_train_on(problems: int, cand_number: int | None, settings: TrainSettings) -> int:

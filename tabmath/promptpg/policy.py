@@ -1,4 +1,4 @@
-"""The policy π(e | p), a softmax over the candidates e, in the paper's form and in ours."""
+"""The policy π(e | p), a softmax over the candidates e, in the paper's form."""
 
 from typing import Any
 
@@ -7,11 +7,6 @@ import jax
 import jax.numpy as jnp
 
 type Params = dict[str, Any]
-
-# The gain in reward, in standard deviations of its noise, that is worth one logit.
-REWARD_PER_LOGIT = 0.06
-# How large the correction's weights are expected to be, before any reward is seen.
-_PRIOR_DEVIATIONS = {"shared": 0.2, "own": 0.4}
 
 
 class Policy(nn.Module):
@@ -31,32 +26,10 @@ class Policy(nn.Module):
         return h(problems) @ h(candidates).T
 
 
-def no_correction(trait_count: int, cand_number: int, feature_size: int) -> Params:
-    """Our weights: some shared through the candidates' features, and some each candidate's own."""
-    return {
-        "shared": jnp.zeros((feature_size, trait_count)),
-        "own": jnp.zeros((cand_number, trait_count)),
-    }
-
-
-def effects(params: Params, candidates: Any) -> Any:
-    """What each candidate's logit gains for each trait of a problem, [candidates, traits]."""
-    return (candidates @ params["shared"] + params["own"]) / REWARD_PER_LOGIT
-
-
-def penalty(params: Params) -> Any:
-    """The negative logarithm of the correction's Gaussian prior."""
-    return sum(((params[name] / size) ** 2).sum() / 2 for name, size in _PRIOR_DEVIATIONS.items())
-
-
-def scores(
-    params: Params, problems: jax.Array, candidates: jax.Array, start: jax.Array | None = None
-) -> Any:
-    """The logits, [problems, candidates]: the paper's or, given a `start`, that corrected."""
+def scores(params: Params, problems: jax.Array, candidates: jax.Array) -> Any:
+    """The logits, [problems, candidates]."""
     # Scores are large and close together, so a TPU's default rounding would reorder them.
     with jax.default_matmul_precision("highest"):
-        if start is not None:
-            return start + problems @ effects(params, candidates).T
         return Policy(len(params["h"]["bias"])).apply({"params": params}, problems, candidates)
 
 

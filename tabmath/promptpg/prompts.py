@@ -1,16 +1,20 @@
-"""The paper's twelve prompt formats.
+"""The paper's twelve prompt formats, and ours for programs.
 
-A format names the input parts and then the output parts: T table, Q question, S solution, A answer.
+A format names the input parts and then the output parts: T table, Q question, S solution, A answer,
+P program.
 """
 
-import functools
+import dataclasses
+import itertools
 from collections.abc import Callable, Sequence
 
 from tabmath.problems import OPTION_LETTERS, Problem
 
+PROGRAMS = "TQ-P"
 FORMATS = (
     *("T-A", "Q-A", "Q-AS", "Q-SA", "TQ-A", "TQ-AS"),
     *("TQ-SA", "QT-A", "QT-AS", "QT-SA", "QTS-A", "TQS-A"),
+    PROGRAMS,
 )
 
 type Template = Callable[[Sequence[Problem], Problem], str]  # A prompt from examples and a problem.
@@ -31,10 +35,11 @@ def build_prompt(
     return "\n\n".join([*blocks, problem_block(problem, prompt_format, escape_line_breaks)])
 
 
-def template(prompt_format: str, escape_line_breaks: bool = True) -> Template:
-    return functools.partial(
-        build_prompt, prompt_format=prompt_format, escape_line_breaks=escape_line_breaks
-    )
+def showable(pool: Sequence[Problem], prompt_format: str) -> Sequence[Problem]:
+    """Without those for which no program was found, if the format shows programs."""
+    if prompt_format != PROGRAMS:
+        return pool
+    return [example for example in pool if example.program] or pool
 
 
 def check_examples(write: Template, examples: Sequence[Problem], shot_number: int) -> None:
@@ -50,13 +55,46 @@ def problem_block(problem: Problem, prompt_format: str = "TQ-SA", escape: bool =
     return _tidy("\n".join([*filter(None, lines), "Answer:"]))
 
 
+def build_turns(
+    examples: Sequence[Problem], problem: Problem, prompt_format: str = "TQ-SA"
+) -> tuple[tuple[str, str], ...]:
+    """Each example as a user's turn and the assistant's, and then the problem as a user's."""
+
+    def asking(problem: Problem) -> tuple[str, str]:
+        return "user", problem_block(problem, prompt_format, False).removesuffix("\nAnswer:")
+
+    pairs = [
+        (asking(_as_shown(e, prompt_format)), ("assistant", gold_reply(e, prompt_format, False)))
+        for e in examples
+    ]
+    return (*itertools.chain.from_iterable(pairs), asking(problem))
+
+
 def example_block(example: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
-    return " ".join(part(example, prompt_format, escape) for part in (problem_block, gold_reply))
+    block = problem_block(_as_shown(example, prompt_format), prompt_format, escape)
+    return f"{block} {gold_reply(example, prompt_format, escape)}"
+
+
+def _as_shown(example: Problem, prompt_format: str) -> Problem:
+    """Beside a program, only the first row and the rows that it names, which halves the tokens."""
+    if prompt_format != PROGRAMS:
+        return example
+    program = _program(example)
+    return abridged(example, lambda cell: f'"{cell}"' in program)
+
+
+def abridged(problem: Problem, is_named: Callable[[str], bool]) -> Problem:
+    """With no title, and of its table only the first row and those that have a named cell."""
+    first, *others = (problem.table or "").split("\n")
+    named = [row for row in others if any(is_named(cell.strip()) for cell in row.split("|"))]
+    return dataclasses.replace(problem, table="\n".join([first, *named]), table_title=None)
 
 
 def gold_reply(example: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
     """What follows "Answer:" in a worked example."""
     _, outputs = _parts(prompt_format)
+    if outputs == "P":
+        return _program(example)
     if example.answer is None:
         raise ValueError(f"{example.name} has no answer, so it cannot be an example.")
     output = f"The answer is {example.answer}."
@@ -65,6 +103,16 @@ def gold_reply(example: Problem, prompt_format: str = "TQ-SA", escape: bool = Tr
     elif outputs == "SA":
         output = f"{_solution(example, escape)} {output}"
     return _tidy(output)
+
+
+def working(example: Problem, prompt_format: str) -> str | None:
+    """How the example is solved: its program in that format, or else its worked solution."""
+    return example.program if prompt_format == PROGRAMS else example.solution
+
+
+def shows_solutions(prompt_format: str) -> bool:
+    """Whether the examples need worked solutions."""
+    return "S" in _parts(prompt_format)[1]
 
 
 def shows_gold_solution(prompt_format: str) -> bool:
@@ -107,6 +155,15 @@ def _solution(problem: Problem, escape: bool) -> str:
             "Use problems that have solutions, or a format without S, such as TQ-A."
         )
     return problem.solution.replace("\n", "\\n") if escape else problem.solution
+
+
+def _program(example: Problem) -> str:
+    if not example.program:
+        raise ValueError(
+            f"{example.name} has no program, which the format {PROGRAMS} shows. "
+            "lbf.with_programs finds them from the answers."
+        )
+    return example.program
 
 
 def _tidy(text: str) -> str:

@@ -8,6 +8,7 @@ from tabmath.llm import Client, Reply
 from tabmath.problems import Problem
 from tabmath.promptpg import attempts, prompts
 from tabmath.promptpg.settings import TrainSettings
+from tabmath.promptpg.style import Style
 
 type Reward = Callable[[Problem, str], float]  # For a problem and its reply; more is better.
 type Request = tuple[int, ...]  # A problem's place, then its examples' in the order drawn.
@@ -28,12 +29,12 @@ class Rewards:
         candidates: Sequence[Problem],
         problems: Sequence[Problem],
         settings: TrainSettings,
-        template: prompts.Template,
+        style: Style,
         reward: Reward | None = None,
     ) -> None:
         self._client, self._settings, self._reward = client, settings, reward
         self._candidates, self._problems = candidates, problems
-        self.template = template
+        self.style = style
         self.known: dict[Request, float] = {}
         self._texts: dict[Request, str] = {}  # Kept to recognise the user's reward function by.
         self.spent = {"calls": 0, "prompt_tokens": 0, "reply_tokens": 0}
@@ -62,14 +63,20 @@ class Rewards:
         examples = [[self._candidates[pick] for pick in reversed(row)] for _, *row in requests]
         asked = self._client, problems, examples
         if self._settings.reward == "likelihood":
-            replies = attempts.likelihoods(*asked, self._settings.prompt_format, self.on_reply)
-            return [(reply, reply.log_likelihood) for reply in replies]
+            replies = attempts.likelihoods(*asked, self.style, self.on_reply)
+            return [(reply, self._likelihood(reply)) for reply in replies]
         if self._reward:
-            _, replies = attempts.ask(*asked, self.template, self.on_reply)
+            _, replies = attempts.ask(*asked, self.style, self.on_reply)
             pairs = zip(problems, replies, strict=True)
             return [(r, None if r.error else self._own_reward(p, r.text)) for p, r in pairs]
-        judged = attempts.attempt(*asked, self.template, self.on_reply)
+        judged = attempts.attempt(*asked, self.style, self.on_reply)
         return [(attempt.reply, attempt.reward) for attempt in judged]
+
+    def _likelihood(self, reply: Reply) -> float | None:
+        """A program is right only as a whole, so its reward is the chance of all of it."""
+        if reply.log_likelihood is None or self.style.prompt_format != prompts.PROGRAMS:
+            return reply.log_likelihood
+        return math.exp(reply.log_likelihood * reply.ending_tokens)
 
     def _own_reward(self, problem: Problem, text: str) -> float:
         assert self._reward

@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from tabmath import answers
+from tabmath.domains import Solution
 from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
-from tabmath.promptpg import policy, prompts, spaces, strategies
+from tabmath.promptpg import pairs, policy, programs, prompts, reranker, spaces, stored, strategies
 from tabmath.promptpg.features import Encoder
+from tabmath.promptpg.style import Style
 from tabmath.promptpg.validation import Check
 from tabmath.training import checkpoints, migration
 
@@ -37,11 +40,15 @@ class Selector:
     check: Check | None = None  # Whether learning helped, if our method trained it.
     spent: dict[str, int] | None = None  # Training's calls, prompt_tokens and reply_tokens.
     escape_line_breaks: bool = False  # Solutions on one line, for a model that continues text.
+    chat_turns: bool | None = None  # Whether its training sent `messages`, or else `prompt`.
 
     def __post_init__(self) -> None:
         if self.shot_number < 0:
             raise ValueError(f"shot_number cannot be negative, and is {self.shot_number}.")
-        self._embedded = spaces.of_examples(self.params, self.pool, self.pool_features)
+        self._embedded = spaces.of_examples(
+            self.params, self.pool, self.pool_features, self.prompt_format
+        )
+        self._profiles: dict[int, pairs.Profile] = {}  # Of the examples that have been shortlisted.
 
     @classmethod
     def nearest(
@@ -55,7 +62,7 @@ class Selector:
         """One that has learned nothing, and takes the examples with the highest cosine."""
         no_features = encoder([], prompt_format)
         selector = cls({}, [], no_features, encoder, prompt_format, shot_number, template)
-        selector.add(pool)
+        selector.add(prompts.showable(pool, prompt_format))
         return selector
 
     @property
@@ -71,9 +78,11 @@ class Selector:
 
     def add(self, examples: Sequence[Problem]) -> None:
         """With no training, since the policy scores any example by its text."""
-        prompts.check_examples(self._write, examples, max(self.shot_number, 1))
+        prompts.check_examples(self._style.text, examples, max(self.shot_number, 1))
         features = self.encoder(examples, self.prompt_format)
-        embedded = spaces.of_examples(self.params, examples, features, len(self.pool))
+        embedded = spaces.of_examples(
+            self.params, examples, features, self.prompt_format, len(self.pool)
+        )
         self.pool = [*self.pool, *examples]
         self.pool_features = np.vstack([self.pool_features, features])
         self._embedded = np.vstack([self._embedded, embedded])
@@ -113,7 +122,7 @@ class Selector:
         def fits(picks: list[int], problem: Problem) -> bool:
             if max_tokens is None:
                 return True
-            return count_tokens(self._write(self._shown(picks), problem)) <= max_tokens
+            return count_tokens(self._style.text(self._shown(picks), problem)) <= max_tokens
 
         if too_long := [problem for problem in problems if not fits([], problem)]:
             raise ValueError(f"{too_long[0].name} alone has more than {max_tokens:,} tokens.")
@@ -123,12 +132,34 @@ class Selector:
         embedded = spaces.of_problems(self.params, problems, features)
         blocks = np.split(embedded, range(_BLOCK, len(embedded), _BLOCK))
         scores = (row for block in blocks for row in block @ self._embedded.T)
-        return [self._best(*each, fits) for each in zip(problems, scores, strict=True)]
+        return [self._best(*each, fits) for each in zip(problems, features, scores, strict=True)]
 
-    def _best(self, problem: Problem, scores: np.ndarray, fits: Callable) -> list[int]:
+    def _leading(
+        self, problem: Problem, features: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the best examples, and their scores once the shortlist is reranked."""
         count = min(_LOOKED_AT + self.shot_number, len(scores))
         leading = np.sort(np.argpartition(-scores, count - 1)[:count])
-        scores, picks, seen = scores[leading], list[int](), {strategies.identity(problem)}
+        scores, weights = scores[leading], self.params.get("reranker")
+        if weights and weights["shared"].any():
+            listed = np.argsort(-scores, kind="stable")[: reranker.SHORTLIST]
+            asked = pairs.profile(problem, features, self.prompt_format)
+            found = pairs.features(asked, [*map(self._profile, leading[listed].tolist())])
+            gains = reranker.pair_worth(weights, found)
+            scores[listed] += gains - gains.min()  # So none falls behind the unlisted.
+        return leading, scores
+
+    def _profile(self, place: int) -> pairs.Profile:
+        if place not in self._profiles:
+            given = self.pool[place], self.pool_features[place], self.prompt_format
+            self._profiles[place] = pairs.profile(*given)
+        return self._profiles[place]
+
+    def _best(
+        self, problem: Problem, features: np.ndarray, scores: np.ndarray, fits: Callable
+    ) -> list[int]:
+        leading, scores = self._leading(problem, features, scores)
+        picks, seen = list[int](), {strategies.identity(problem)}
         for _ in leading:
             best = scores.argmax()
             scores[best], place = -np.inf, int(leading[best])
@@ -138,21 +169,51 @@ class Selector:
                 seen.add(identity)
                 if len(picks) == self.shot_number:
                     break
-                scores -= spaces.repetition(self.params, self._embedded, leading, place)
+                scores -= spaces.repetition(
+                    self.params, self._embedded, leading, place, self.prompt_format
+                )
         return picks
 
     def _shown(self, picks: list[int]) -> list[Problem]:
         return [self.pool[place] for place in reversed(picks)]
 
     @property
-    def _write(self) -> prompts.Template:
-        return self.template or prompts.template(self.prompt_format, self.escape_line_breaks)
+    def _style(self) -> Style:
+        return Style(self.prompt_format, self.template, False, self.escape_line_breaks)
 
     def prompt(
         self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
     ) -> str:
-        """The text to send."""
-        return self._write(self.select(problem, max_tokens, count_tokens), problem)
+        """The text to send to a model that continues text. Arguments are as for `select`."""
+        return self._style.text(self.select(problem, max_tokens, count_tokens), problem)
+
+    def messages(
+        self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
+    ) -> list[dict[str, str]]:
+        """The messages to send to a chat model: a pair for each example, and then the problem.
+
+        Arguments are as for `select`. The tokens that are counted are those of `prompt`.
+        """
+        return self._style.turns(self.select(problem, max_tokens, count_tokens), problem).messages
+
+    def answer(self, problem: Problem, reply: str) -> str | None:
+        """The answer in a model's reply, or None. A program is repaired and run; see `run`."""
+        if self.prompt_format == prompts.PROGRAMS:
+            return self.run(problem, reply).answer
+        return answers.read(reply, problem.choices)
+
+    def run(self, problem: Problem, reply: str) -> Solution:
+        """Runs the program in a reply exactly, or else the nearest one that is valid.
+
+        Args:
+            problem: Its answer, if it has one, is not read.
+            reply: The model's text, which is parsed and never evaluated.
+
+        Returns:
+            The `answer`, the program that gave it as `expression`, and its `steps`. With no answer,
+            the last step says why.
+        """
+        return programs.run(problem, reply)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder).expanduser()
@@ -166,6 +227,7 @@ class Selector:
             "check": self.check,
             "spent": self.spent,
             "escape_line_breaks": self.escape_line_breaks,
+            "chat_turns": self.chat_turns,
         }
         # An array, since a large pool would pass the format's limit on metadata.
         pool = np.frombuffer(json.dumps([e.to_record() for e in self.pool]).encode(), np.uint8)
@@ -185,22 +247,24 @@ class Selector:
         path = Path(folder).expanduser() / SELECTOR_FILE
         if not path.is_file():
             raise ValueError(f"{folder} holds no trained selector: it has no {SELECTOR_FILE}.")
-        arrays, stored = checkpoints.load(path)
-        if stored["has_template"] and not template:  # A file holds no code.
+        arrays, metadata = checkpoints.load(path)
+        if metadata["has_template"] and not template:  # A file holds no code.
             raise ValueError(f"{folder} has a template of its own; pass it to Selector.load.")
-        encoder = Encoder(model_config or stored["model_config"], cache_dir)
+        encoder = Encoder(model_config or metadata["model_config"], cache_dir)
         pool = [Problem.from_record(record) for record in json.loads(arrays["pool"].tobytes())]
-        prompt_format, features = stored["prompt_format"], arrays["pool_features"]
-        if encoder.model.revision != stored["model_revision"]:
+        prompt_format, features = metadata["prompt_format"], arrays["pool_features"]
+        if encoder.model.revision != metadata["model_revision"]:
             # A new commit or a copy is fine, as long as it computes what the policy was trained on.
             found = encoder(pool[:1], prompt_format)[0]
             if found.shape != features[0].shape or not np.allclose(found, features[0], atol=1e-2):
                 raise ValueError(
                     f"{encoder.model.name} is not the encoder that {folder} trained on."
                 )
-        params, shots = arrays.get("params", {}), stored["shot_number"]
+        params = stored.upgraded_weights(arrays.get("params", {}), pool, features, prompt_format)
+        shots = metadata["shot_number"]
         selector = cls(params, pool, features, encoder, prompt_format, shots, template)
-        selector.check = Check(*stored["check"]) if stored["check"] else None
-        selector.spent = stored["spent"]
-        selector.escape_line_breaks = migration.upgraded(stored)["escape_line_breaks"]
+        selector.check = Check(*metadata["check"]) if metadata["check"] else None
+        selector.spent = metadata["spent"]
+        selector.escape_line_breaks = migration.upgraded(metadata)["escape_line_breaks"]
+        selector.chat_turns = migration.upgraded(metadata)["chat_turns"]
         return selector

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from tabmath import settings
+from tabmath.promptpg.style import FIXING
 from tabmath.promptpg.validation import FEWEST_PROBLEMS
 from tabmath.settings import setting
 
@@ -23,7 +24,9 @@ class TrainSettings:
     """Those left at None take their method's value."""
 
     method: str = setting("corrected", "Ours, or the paper's Algorithm 1.", choices=METHODS)
-    prompt_format: str = setting("TQ-SA", "Input-output parts: Table, Question, Solution, Answer.")
+    prompt_format: str = setting(
+        "TQ-SA", "Input-output parts: Table, Question, Solution, Answer, Program."
+    )
     shot_number: int = setting(2, "Examples in each prompt.", lower_bound=0)
     epochs: int = setting(None, "Passes over the training problems: 5, or the paper's 20.")
     batch_size: int = setting(20, "Problems that are asked about between updates.")
@@ -42,6 +45,11 @@ class TrainSettings:
         "paper's 3,200; in the quick start, 60. Scoring is extra.",
     )
     seed: int = settings.seed()
+    fixing: str = setting(
+        "grammar",
+        "For programs: constrain an embedded model's decoding and repair; only repair; or neither.",
+        choices=FIXING,
+    )
 
     def __post_init__(self) -> None:
         settings.check_choices(self)

@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import optax
 from flax import struct
 
-from tabmath.promptpg import losses, policy
-from tabmath.promptpg.losses import Batch
+from tabmath.promptpg import losses, policy, reranker
+from tabmath.promptpg.losses import Batch, Replay
 from tabmath.promptpg.policy import Params
 from tabmath.training import updates
 
@@ -45,25 +45,25 @@ def init(
     return _state(_random_weights(key, feature_size, embedding_size), learning_rate, optimizer)
 
 
-def init_correction(
-    trait_count: int,
+def init_reranker(
     cand_number: int,
-    feature_size: int,
+    trait_count: int,
+    feature_count: int,
     learning_rate: float = 0.02,
     optimizer: optax.GradientTransformation | None = None,
 ) -> State:
-    """Our policy, which at first is its start.
+    """Our policy, which at first is its start. `shortlist` and `rerank` draw from it.
 
     Args:
-        trait_count: The width of a problem's features.
         cand_number: How many candidates there are.
-        feature_size: The width of a candidate's features.
+        trait_count: The width of a problem's traits.
+        feature_count: How many features a problem and a candidate have together.
         learning_rate, optimizer: As for `init`.
 
     Returns:
-        The state for `train_step`, whose batches then need a `Replay`.
+        The state for `train_step`, whose batch is then a `Replay`.
     """
-    params = policy.no_correction(trait_count, cand_number, feature_size)
+    params = reranker.untrained(cand_number, trait_count, feature_count)
     return _state(params, learning_rate, optimizer)
 
 
@@ -89,9 +89,8 @@ def sample(
     candidates: jax.Array,
     key: jax.Array,
     shot_number: int = 2,
-    start: jax.Array | None = None,
 ) -> jax.Array:
-    """Draws examples from the policy, without replacement (Gumbel top-k).
+    """Draws examples from the paper's policy, without replacement (Gumbel top-k).
 
     Args:
         params: The policy's weights, as in `State.params`.
@@ -99,7 +98,6 @@ def sample(
         candidates: [candidates, features].
         key: For the draws.
         shot_number: How many to draw for each problem.
-        start: [batch, candidates], the logits that a policy from `init_correction` corrects.
 
     Returns:
         [batch, shot_number] places among the candidates, in the order drawn.
@@ -107,40 +105,37 @@ def sample(
     chex.assert_rank([problems, candidates], 2)
     if shot_number > len(candidates):
         raise ValueError(f"Cannot draw {shot_number} of {len(candidates)} candidates.")
-    logits = jax.nn.log_softmax(policy.scores(params, problems, candidates, start))
+    logits = jax.nn.log_softmax(policy.scores(params, problems, candidates))
     return jax.lax.top_k(logits + jax.random.gumbel(key, logits.shape), shot_number)[1]
 
 
 @functools.partial(jax.jit, static_argnames="exact")
 def train_step(
-    state: State, batch: Batch, key: jax.Array | None = None, *, exact: bool = True
+    state: State, batch: Batch | Replay, key: jax.Array | None = None, *, exact: bool = True
 ) -> tuple[State, dict[str, jax.Array]]:
     """One step of the optimiser on `loss`.
 
     Args:
-        state: From `init` or `init_correction`.
+        state: From `init`, or from `init_reranker` for a `Replay`.
         batch: A row that is masked, or whose reward or features are not finite, is left out.
         key: Unused. All of tabmath's steps take one; here the randomness is in `sample`.
         exact: Whether to allow for drawing without replacement. The paper does not.
 
     Returns:
-        The new state, and the scalars `loss`, `reward` and `entropy`. With no row left, or a
-        gradient that is not finite, the state stays as it was.
+        The new state, and the scalars `loss`, `reward` and, for a `Batch`, `entropy`. With no row
+        left, or a gradient that is not finite, the state stays as it was.
     """
-    batch = losses.masked(batch)
+    batch = losses.masked(batch)  # type: ignore[type-var]
     loss = functools.partial(losses.loss, batch=batch, exact=exact)
     value, gradient = jax.value_and_grad(loss)(state.params)
     params, opt_state = updates.apply(
         state.optimizer, state.opt_state, state.params, gradient, value, loss
     )
-    log_chances = jax.nn.log_softmax(losses.logits(state.params, batch))
-    entropies = -(jnp.exp(log_chances) * log_chances).sum(-1)
     count = jnp.maximum(batch.mask.sum(), 1)
-    metrics = {
-        "loss": value,
-        "reward": batch.rewards.sum() / count,
-        "entropy": (entropies * batch.mask).sum() / count,
-    }
+    metrics = {"loss": value, "reward": batch.rewards.sum() / count}
+    if isinstance(batch, Batch):
+        chances = jax.nn.softmax(policy.scores(state.params, batch.problems, batch.candidates))
+        metrics["entropy"] = (jax.scipy.special.entr(chances).sum(-1) * batch.mask).sum() / count
     usable = batch.mask.any() & jnp.isfinite(optax.tree.norm(gradient))
     updated = state.replace(params=params, opt_state=opt_state)
     return jax.tree.map(functools.partial(jnp.where, usable), updated, state), metrics

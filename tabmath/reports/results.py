@@ -81,7 +81,10 @@ def judged_again(rows: Mapping[str, Row]) -> dict[str, Row]:
 
     def judge(row: Row) -> Row:
         answer, cut_off = row["answer"], row.get("cut_off", False)
-        verdict = answers.judge(row["output"], answer, row["choices"], cut_off=cut_off)
+        if "program" in row:  # Its value is what the run computed.
+            verdict = answers.judge_value(row["prediction"], answer, row["choices"])
+        else:
+            verdict = answers.judge(row["output"], answer, row["choices"], cut_off=cut_off)
         return row | verdict_fields(verdict, answer) | {"recorded_true_false": row["true_false"]}
 
     return {pid: judge(row) for pid, row in rows.items()}

@@ -13,7 +13,12 @@ from typing import Any
 from tabmath.settings import DEFAULT_SEED
 
 # What runs did before a setting existed. A resumed run keeps it, unless the user says otherwise.
-FORMER_VALUES: dict[str, Any] = {"escape_line_breaks": True}
+FORMER_VALUES: dict[str, Any] = {
+    "escape_line_breaks": True,
+    "chat_turns": False,
+    "zero_shot": False,
+    "same_pool": False,
+}
 
 # These always count, since format 1's digests hold them. Never add to them.
 _FORMAT_1_NAMES = """

@@ -7,7 +7,7 @@ from typing import override
 from tabmath import domains
 from tabmath.data import everyday
 from tabmath.domains import solutions
-from tabmath.domains.arithmetic import arrays, evaluator, examples, fixing, ranking, search
+from tabmath.domains.arithmetic import arrays, evaluator, examples, fixing, ranking, search, text
 from tabmath.domains.arithmetic.examples import Example
 from tabmath.domains.arithmetic.operators import OPERATORS
 from tabmath.domains.programs import Tree
@@ -48,6 +48,18 @@ class Arithmetic(Domain):
         self, examples: Sequence[Example], limit: int, cache_dir: str | Path | None
     ) -> list[list[Tree]]:
         return search.search_all(examples, limit, cache_dir)
+
+    @override
+    def write(self, example: Example, tree: Tree) -> str:
+        return text.write(example.expression(tree))
+
+    @override
+    def run(self, example: Example, reply: str, repair: bool = True) -> Solution:
+        return text.run(reply, repair)
+
+    @override
+    def grammar(self, example: Example) -> str:
+        return text.grammar(example)
 
     @override
     def synthetic_problems(self, count: int) -> list[Problem]:

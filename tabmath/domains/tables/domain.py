@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self, override
 
 from tabmath import domains
-from tabmath.domains import solutions
+from tabmath.domains import notation, solutions
 from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
 from tabmath.domains.protocol import Domain, ValueWeights
@@ -14,6 +14,7 @@ from tabmath.domains.tables import arrays, confidence, labels, search, synthetic
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.language import CONSTANTS, Language
 from tabmath.domains.tables.operators import ANSWER, OPERATORS
+from tabmath.domains.tables.text import grammar, parser, printer, repairs
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.networks.table_gts import TableGts
 from tabmath.problems import Problem
@@ -90,6 +91,20 @@ class Tables(Domain):
     @override
     def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
         return solutions.merge(super().answers(beam, weights)) or [_NO_ANSWER]
+
+    @override
+    def write(self, example: TableExample, tree: Tree) -> str:
+        return printer.write(example, example.items(tree))
+
+    @override
+    def run(self, example: TableExample, reply: str, repair: bool = True) -> Solution:
+        items = parser.to_items(example, notation.read(reply, repair), lenient=repair)
+        items = repairs.nearest_valid(example, items) if repair else items
+        return example.solution_of(items)._replace(expression=printer.write(example, items))
+
+    @override
+    def grammar(self, example: TableExample) -> str:
+        return grammar.of(example)
 
     @override
     def to_metadata(self) -> dict[str, Any]:

@@ -63,8 +63,13 @@ class TableExample:
         return (token for rows in self.described for row in rows for token in row)
 
     def solution(self, tree: Tree, probability: float) -> Solution:
-        """A tree whose result is none of the problem's choices has no value."""
-        result, expression, steps, used = explanation.explain(self.reading.grid, self.items(tree))
+        return self.solution_of(self.items(tree), probability, tree)
+
+    def solution_of(
+        self, items: Sequence[str | Leaf], probability: float = 1, tree: Tree = ()
+    ) -> Solution:
+        """A program whose result is none of the problem's choices has no value."""
+        result, expression, steps, used = explanation.explain(self.reading.grid, items)
         if result is not None and self.problem.choices:
             result = self.option(result)
         if isinstance(result, Quantity):

@@ -120,16 +120,27 @@ def _cells(grid: Grid, matcher: mentions.Matcher, others: list[Link]) -> list[Li
     rivals = [link.matches for link in others if link.role == COLUMN and link.score == 1]
     claims = _split_claims([matcher.find(group.phrase) for group in groups] + rivals)
     links = []
-    for (column, text, rows, _), (matches, echoes) in zip(groups, claims, strict=False):
+    for group, (matches, echoes) in zip(groups, claims, strict=False):
+        column = group.column
         few = sizes[column] <= (_FEW if column == 0 else _FEW // 2 * (column in named))
         if matches or (few and not grid.columns[column].numbers):
-            is_line = len(rows) == 1 and len(grid.measures) > 1
-            types = operators.SELECTION | operators.NUMBERS * is_line
-            line = functools.partial(grid.row, min(rows))
-            leaf = Leaf(text, types, line, Selection(grid, ROWS, rows))
-            links.append(Link(leaf, CELL, column, matches, echoes))
+            links.append(Link(_cell_leaf(grid, group), CELL, column, matches, echoes))
     kept = sorted(links, key=lambda link: -link.score)[:_MOST_CELLS]
     return sorted(kept, key=lambda link: link.positions or (MAX_WORDS,))
+
+
+def _cell_leaf(grid: Grid, group: _Group) -> Leaf:
+    is_line = len(group.rows) == 1 and len(grid.measures) > 1
+    types = operators.SELECTION | (operators.NUMBERS if is_line else 0)
+    line = functools.partial(grid.row, min(group.rows))
+    return Leaf(group.text, types, line, Selection(grid, ROWS, group.rows))
+
+
+def unlinked(reading: Reading) -> list[Link]:
+    """The cells that are no leaf of the question's, though a program may still name them."""
+    linked = {(link.column, link.leaf.name) for link in reading.links if link.role == CELL}
+    others = (g for g in _groups(reading.grid) if (g.column, g.text) not in linked)
+    return [Link(_cell_leaf(reading.grid, g), CELL, g.column, [], []) for g in others]
 
 
 @functools.lru_cache(64)

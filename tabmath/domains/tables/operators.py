@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from tabmath.domains import notation
 from tabmath.domains.operators import Operator
 from tabmath.domains.tables import operations as ops
 from tabmath.tables import quantities
@@ -54,6 +55,13 @@ class TableOperator(Operator):
     like_units: bool = False  # Whether operands with unlike units are a sign of a wrong tree.
     needs_grid: bool = False  # Whether the table comes before its function's operands.
     one_cell_wording: str | None = None  # In place of `wording`, where it reads a single cell.
+    written: str | None = None  # Its symbol in a program, if that is not its name.
+    written_for_one: str | None = None  # The same, where it is given one row or column by name.
+
+    @property
+    def symbol(self) -> str:
+        """Operators may share one, if their types tell them apart."""
+        return self.written or self.name
 
 
 def _kind(left: int, right: int, result: int, **shared: Any) -> Callable[..., TableOperator]:
@@ -88,6 +96,7 @@ _TESTS: tuple[tuple[str, Any, str, list[Step]], ...] = (
     ("<=", operator.le, "at most", [Step.UPPER_BOUND]),
     ("=", operator.eq, "equal to", []),
 )
+_PYTHONS = {"=": "=="}
 # The first four have the tokens that they have in plain arithmetic, whose search they share.
 _ARITHMETIC = (
     _like_numbers("+", quantities.add, "{} + {}", Step.PAIR, commutes=True),
@@ -96,16 +105,31 @@ _ARITHMETIC = (
     _number("/", quantities.divide, "{} / {}", Step.PAIR),
     _like_numbers("gap", quantities.gap, "the gap between {} and {}"),
     _like_numbers(
-        "growth", quantities.growth, "the percentage change from {} to {}", Step.PERCENT_PAIR
+        "growth",
+        quantities.growth,
+        "the percentage change from {} to {}",
+        Step.PERCENT_PAIR,
+        written="percent_change",
     ),
 )
 _RECORDS = (
     *_ARITHMETIC,
     _like_numbers(
-        "since", lambda old, new: quantities.subtract(new, old), "the change from {} to {}"
+        "since",
+        lambda old, new: quantities.subtract(new, old),
+        "the change from {} to {}",
+        written="change",
     ),
-    _number("whole", quantities.whole_times, "how many whole times {1} goes into {0}"),
-    _like_numbers("drop", quantities.drop, "the percentage fall from {} to {}", Step.PERCENT_PAIR),
+    _number(
+        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", written="//"
+    ),
+    _like_numbers(
+        "drop",
+        quantities.drop,
+        "the percentage fall from {} to {}",
+        Step.PERCENT_PAIR,
+        written="percent_fall",
+    ),
     _like_numbers(
         "percent", quantities.percent, "{} as a percentage of {}", Step.PERCENT_PAIR, wins_ties=True
     ),
@@ -120,6 +144,8 @@ _RECORDS = (
         cost=0,
         wins_ties=True,
         one_cell_wording="{} for {}",
+        written="sum",
+        written_for_one="value",
     ),
     _summary("mean", ops.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
     _summary(
@@ -130,11 +156,16 @@ _RECORDS = (
     _summary("max", ops.greatest, "the greatest {} for {}", *_ANY_LINE, wins_ties=True),
     _summary("range", ops.spread, "the range of {} for {}", Step.COLUMN_SUMMARY),
     _summary(
-        "slope", ops.slope, "the rate of change of {} for {}", Step.TWO_PLACES, Step.COLUMN_SUMMARY
+        "slope",
+        ops.slope,
+        "the rate of change of {} for {}",
+        Step.TWO_PLACES,
+        Step.COLUMN_SUMMARY,
+        written="rate_of_change",
     ),
     _count("count", ops.count, "the count of {1} among {0}", Step.COUNT),
     _count_texts("distinct", ops.distinct, "the count of different {} for {}", Step.DESCRIPTION),
-    _text("cell", ops.look_up, "{} for {}", Step.LOOK_UP),
+    _text("cell", ops.look_up, "{} for {}", Step.LOOK_UP, written="lookup"),
     _text("commonest", ops.commonest, "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
     *(
         _filter(
@@ -143,12 +174,13 @@ _RECORDS = (
             f"those where {{}} is {said} {{}}",
             Step.FILTER,
             *bound,
+            written=_PYTHONS.get(sign, sign),
         )
         for sign, test, said, bound in _TESTS
     ),
     _filter("top", partial(ops.leading, True), "the {1} with the greatest {0}"),
     _filter("bottom", partial(ops.leading, False), "the {1} with the least {0}"),
-    _filter_by_line("exceeds", ops.exceeding, "those where {} > {}"),
+    _filter_by_line("exceeds", ops.exceeding, "those where {} > {}", written=">"),
     _extreme(
         "largest", partial(ops.extreme, max), "the one with the greatest {} among {}", Step.EXTREME
     ),
@@ -157,7 +189,7 @@ _RECORDS = (
     ),
     _set("and", ops.both, "those in both {} and {}", Step.CONJUNCTION),
     _set("or", ops.either, "{} with {}", Step.UNION),
-    _set("except", ops.without, "{} except {}"),
+    _set("except", ops.without, "{} except {}", written="without"),
     _set("through", ops.through, "those from {} to {}"),
     _set("after", ops.after, "{} after {}"),
     _set("before", ops.before, "{} before {}"),
@@ -167,6 +199,7 @@ _RECORDS = (
             partial(ops.place_by_place, of.function),
             of.wording,
             like_units=of.like_units,
+            written=of.symbol,
         )
         for of in _ARITHMETIC
     ),
@@ -176,20 +209,34 @@ _RECORDS = (
         "the distance of {} from {}",
         Step.MAGNITUDE,
     ),
-    _group("totalby", partial(ops.by_group, ops.total), "the total of {} for each {}"),
-    _group("meanby", partial(ops.by_group, ops.mean), "the mean of {} for each {}"),
+    _group(
+        "totalby", partial(ops.by_group, ops.total), "the total of {} for each {}", written="sum_by"
+    ),
+    _group(
+        "meanby", partial(ops.by_group, ops.mean), "the mean of {} for each {}", written="mean_by"
+    ),
     *(
-        _comparison(sign, partial(ops.holds, test), f"whether {{}} is {said} {{}}", Step.COMPARISON)
+        _comparison(
+            sign,
+            partial(ops.holds, test),
+            f"whether {{}} is {said} {{}}",
+            Step.COMPARISON,
+            written=_PYTHONS.get(sign, sign),
+        )
         for sign, test, said, _ in _TESTS
     ),
     _kind(TEXTS, TEXTS, TRUTH)(
-        "function", ops.determines, "whether each {} has one {}", Step.RELATION
+        "function",
+        ops.determines,
+        "whether each {} has one {}",
+        Step.RELATION,
+        written="is_function",
     ),
     _kind(NUMBERS, NUMBERS, TRUTH)(
-        "linear", ops.is_linear, "whether {1} is linear in {0}", Step.RELATION
+        "linear", ops.is_linear, "whether {1} is linear in {0}", Step.RELATION, written="is_linear"
     ),
     _kind(TRUTH, LABELS, TEXT)(
-        "label", lambda truth, pair: pair[not truth], "{1}, by {0}", Step.LABEL
+        "label", lambda truth, pair: pair[not truth], "{1}, by {0}", Step.LABEL, written=notation.IF
     ),
 )
 OPERATORS = {record.name: record for record in _RECORDS}

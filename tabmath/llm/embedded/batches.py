@@ -7,6 +7,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
+from tabmath.llm.embedded.constraints import Constraint
 from tabmath.llm.embedded.drafts import draft
 from tabmath.llm.embedded.sampling import Sampling
 from tabmath.networks.paged_attention import PAGE_SIZE, Layout
@@ -20,6 +21,7 @@ class Generation:
     max_tokens: int
     has_stopped: Callable[[list[int]], bool]
     sampling: Sampling = Sampling()
+    constraint: Constraint | None = None
     forced: list[int] = dataclasses.field(default_factory=list)  # A reply to score, not choose.
     log_probabilities: list[float] = dataclasses.field(default_factory=list)  # Of `forced`.
     reply: list[int] = dataclasses.field(default_factory=list)
@@ -33,11 +35,16 @@ class Generation:
 
     def guesses(self) -> list[tuple[int, float]]:
         """The next tokens, each with the chance that it and all before it are right."""
-        certain = [(token, 1.0) for token in self.forced[len(self.reply) :]]
+        known = self.forced[len(self.reply) :]
+        if self.constraint and not self.forced:
+            known = self.constraint.certain_tokens()
+        certain = [(token, 1.0) for token in known]
         return (certain or draft(self.tokens))[: self.max_tokens - len(self.reply) - 1]
 
     def append(self, token: int) -> None:
         self.reply.append(token)
+        if self.constraint:
+            self.constraint.follow(token)
         if self.has_stopped(self.reply):
             self.finish_reason = "stop"
         elif len(self.reply) == self.max_tokens:

@@ -5,6 +5,7 @@ import itertools
 
 import jax
 import numpy as np
+import scipy.special
 
 from tabmath.llm.embedded import batches
 from tabmath.llm.embedded.batches import Batch, Generation
@@ -65,21 +66,33 @@ class Engine:
     def _extend(self, batch: Batch, logits: jax.Array, likeliest: jax.Array) -> None:
         """Appends each generation's next token, and one more for every guess that proves right."""
         greedy, start = likeliest.tolist(), 0
-        log_chances = functools.cache(lambda: np.asarray(jax.nn.log_softmax(logits, axis=0)))
+        on_host = functools.cache(lambda: np.asarray(logits))
         for generation, fed in batch.items():
-            prompt, reply, sampling = generation.prompt, generation.reply, generation.sampling
             for index, token in enumerate(fed, start):
                 if generation.finish_reason or token != generation.tokens[generation.cached]:
                     break
                 generation.cached += 1
-                if generation.cached < len(prompt) + len(reply):
+                if generation.cached < len(generation.tokens):
                     continue
-                if generation.forced:
-                    forced = generation.forced[len(reply)]
-                    generation.log_probabilities.append(float(log_chances()[forced, index]))
-                    generation.append(forced)
-                elif sampling.is_greedy:
+                if _takes(generation, greedy[index]):  # Mostly so, and the logits need not move.
                     generation.append(greedy[index])
                 else:
-                    generation.append(sampling.choose(np.asarray(logits)[:, index], prompt, reply))
+                    generation.append(_next_token(generation, on_host()[:, index]))
             start += len(fed)
+
+
+def _takes(generation: Generation, likeliest: int) -> bool:
+    constraint = generation.constraint
+    is_free = generation.sampling.is_greedy and not generation.forced
+    return is_free and (not constraint or constraint.allows(likeliest))
+
+
+def _next_token(generation: Generation, logits: np.ndarray) -> int:
+    """A forced token's log-probability is recorded."""
+    if generation.constraint:
+        logits = generation.constraint.mask(logits)
+    if not generation.forced:
+        return generation.sampling.choose(logits, generation.prompt, generation.reply)
+    token = generation.forced[len(generation.reply)]
+    generation.log_probabilities.append(float(logits[token] - scipy.special.logsumexp(logits)))
+    return token

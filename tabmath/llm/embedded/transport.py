@@ -1,6 +1,7 @@
 """The embedded model as an OpenAI-compatible server that needs no socket."""
 
 import asyncio
+import functools
 import json
 from pathlib import Path
 from typing import Any, override
@@ -8,7 +9,7 @@ from typing import Any, override
 import httpx
 
 from tabmath.llm import protocol
-from tabmath.llm.embedded import engine
+from tabmath.llm.embedded import constraints, engine
 from tabmath.llm.embedded.batches import Generation
 from tabmath.llm.embedded.sampling import Sampling
 from tabmath.llm.errors import ServerError
@@ -28,7 +29,7 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
             raise ValueError(f"{error}\nFor a model on a server, give --base_url too.") from error
         self._config, self._precision = llama_weights.read_config(self.model), precision
         end = self.model.generation_settings().get("eos_token_id")
-        self._end_tokens = end if isinstance(end, list) else [end]
+        self._end_tokens = end if isinstance(end, list) else [] if end is None else [end]
         self._engine: engine.Engine | None = None
         self._waiting: dict[Generation, asyncio.Future[None]] = {}
         self._driver: asyncio.Task[None] | None = None
@@ -38,6 +39,11 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         """Names what decides the replies: the model, and its rounding, which changes some."""
         revision = self.model.revision
         return revision if self._precision == "float32" else f"{revision} {self._precision}"
+
+    @functools.cached_property
+    def _vocabulary(self) -> Any:
+        size = self._config.vocabulary_size
+        return constraints.vocabulary(self.model.tokenizer, size, self._end_tokens)
 
     def _tokenize(self, body: dict[str, Any]) -> list[int]:
         """The prompt of a request, as the model sees it."""
@@ -60,15 +66,20 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
                 f"{len(prompt):,} tokens and a reply of up to {max_tokens:,} "
                 f"exceed the context length of {limit:,}."
             )
+        try:
+            grammar = body.get("grammar")
+            constraint = constraints.Constraint(self._vocabulary, grammar) if grammar else None
+        except ValueError as error:
+            return _refusal(str(error))
         if body.get("echo"):
-            return await self._echo(body["prompt"], body["echo_from"])
+            return await self._echo(body, prompt, constraint)
 
         def has_stopped(reply: list[int]) -> bool:
             ending = self._decode(reply[-sum(len(marker.encode()) for marker in stop) - 1 :])
             return reply[-1] in self._end_tokens or any(marker in ending for marker in stop)
 
         sampling = Sampling(**{name: body[name] for name in Sampling._fields if name in body})
-        generation = Generation(prompt, max_tokens, has_stopped, sampling)
+        generation = Generation(prompt, max_tokens, has_stopped, sampling, constraint)
         await self._generate(generation)
         text = protocol.cut_at_stop(self._decode(generation.reply), stop)
         content = {"message": {"role": "assistant", "content": text}}
@@ -81,21 +92,35 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
             },
         )
 
-    async def _echo(self, text: str, start: int) -> httpx.Response:
-        """The log-probabilities of the tokens that begin at character `start` or later."""
-        encoded = self.model.tokenizer(text, return_offsets_mapping=True, verbose=False)
+    async def _echo(
+        self, body: dict[str, Any], prompt: list[int], constraint: constraints.Constraint | None
+    ) -> httpx.Response:
+        """The log-probabilities of the text's tokens from `echo_from`, or of a whole chat reply."""
+        text, is_reply = body["prompt"], "messages" in body
+        encoded = self.model.tokenizer(
+            text, add_special_tokens=not is_reply, return_offsets_mapping=True, verbose=False
+        )
         tokens, offsets = encoded["input_ids"], [begin for begin, _ in encoded["offset_mapping"]]
-        known = sum(offset < start for offset in offsets)
-        if not 0 < known < len(tokens):
+        known = sum(offset < body.get("echo_from", 0) for offset in offsets)
+        prompt, forced = prompt if is_reply else tokens[:known], tokens[known:]
+        offsets = offsets[known:]
+        if not (prompt and forced):
             return _refusal("A likelihood needs a prompt, and an ending with tokens of its own.")
-        forced = tokens[known:]
-        generation = Generation(tokens[:known], len(forced), lambda _: False, forced=forced)
+        if is_reply and self._end_tokens:  # The reply must also end there.
+            forced, offsets = [*forced, self._end_tokens[0]], [*offsets, len(text) - 1]
+        if len(prompt) + len(forced) > (limit := engine.max_length(self._config)):
+            return _refusal(f"The prompt and its ending exceed the context length of {limit:,}.")
+        # An ending outside the grammar would have no likelihood at all.
+        constraint = constraint if constraint and constraint.accepts(forced) else None
+        generation = Generation(
+            prompt, len(forced), lambda _: False, constraint=constraint, forced=forced
+        )
         await self._generate(generation)
-        ends = [*offsets[known:], len(text)]  # The last is where a server's new token would be.
+        ends = [*offsets, len(text)]  # The last is where a server's new token would be.
         listed = {"text_offset": ends, "token_logprobs": generation.log_probabilities}
         choices = [{"text": text, "logprobs": listed}]
         return httpx.Response(
-            200, json={"choices": choices, "usage": {"prompt_tokens": len(tokens)}}
+            200, json={"choices": choices, "usage": {"prompt_tokens": len(prompt) + len(forced)}}
         )
 
     @override

@@ -1,0 +1,1 @@
+"""Programs over a table as a language model reads and writes them."""

@@ -1,0 +1,118 @@
+"""The programs that suit a problem: well typed, with the names and numbers that it mentions."""
+
+from collections.abc import Iterator
+
+from tabmath.domains import grammars, notation
+from tabmath.domains.grammars import literal
+from tabmath.domains.tables import linking, mentions
+from tabmath.domains.tables.examples import TableExample
+from tabmath.domains.tables.language import Leaf
+from tabmath.domains.tables.operators import (
+    LABELS,
+    NUMBER,
+    NUMBERS,
+    OPERATORS,
+    SELECTION,
+    TEXT,
+    TEXTS,
+    TRUTH,
+    TableOperator,
+)
+from tabmath.domains.tables.text import names
+from tabmath.tables import cells
+
+_RULES = {NUMBER: "number", NUMBERS: "numbers", TEXTS: "texts", SELECTION: "selection"}
+_RULES |= {TRUTH: "truth", TEXT: "text"}
+_OPEN_QUESTIONS = ("how", "what", "which", "who", "when", "where")
+_YES_OR_NO = ({"yes", "no"}, {"true", "false"})
+
+
+def of(example: TableExample) -> str:
+    leaves = _leaves(example)
+    # A program seldom has more operators in a row than the question has numbers and rows.
+    most = max(sum(x.role != linking.COLUMN and bool(x.matches) for x in example.reading.links), 1)
+    rules = {}
+    for kind, rule in _RULES.items():
+        written = [notation.to_text(names.of(example, each)) for each in leaves[kind]]
+        operators = [each for each in OPERATORS.values() if each.result == kind]
+        infix = [each.symbol for each in operators if _chains(each)]
+        ways = [grammars.one_of(written)] if written else []
+        ways += [way for each in operators if not _chains(each) for way in _calls(example, each)]
+        if infix:
+            ways.append(f'"(" {grammars.chain(f"one_{rule}", infix, most, fewest=1)} ")"')
+        rules[rule] = [grammars.chain(f"one_{rule}", infix, most) if infix else f"one_{rule}"]
+        rules[f"one_{rule}"] = ways
+    if not leaves[NUMBERS]:  # Or else a model could open a call that nothing can close.
+        rules = {
+            rule: [way for way in ways if "numbers" not in _rules_in(way)]
+            for rule, ways in rules.items()
+            if not rule.endswith("numbers")
+        }
+    return grammars.to_text([_RULES[kind] for kind in _answer_types(example)], rules)
+
+
+def _rules_in(way: str) -> list[str]:
+    return [word for word in way.split() if word in _RULES.values()]
+
+
+def _chains(operator: TableOperator) -> bool:
+    return operator.symbol in notation.INFIX and len(set(operator.signature)) == 1
+
+
+def _calls(example: TableExample, operator: TableOperator) -> Iterator[str]:
+    left = _RULES[operator.left]
+    if operator.right == LABELS:
+        if labels := _labels(example):
+            yield f'{labels} " if " {left} " else " {labels}'
+        return
+    right = _RULES[operator.right]
+    if operator.symbol in notation.INFIX:
+        yield f"{left} {literal(f' {operator.symbol} ')} {right}"
+        return
+    usual_left, usual_right = names.defaults(example, operator)
+    for symbol in filter(None, (operator.symbol, operator.written_for_one)):
+        forms = [f'{left} ", " {right}', *([right] if usual_left else [])]
+        forms += [left] if usual_right and symbol == operator.symbol else []
+        yield from (f'{literal(f"{symbol}(")} {form} ")"' for form in forms)
+
+
+def _leaves(example: TableExample) -> dict[int, list[Leaf]]:
+    """By type. Of the rows, and of the columns of numbers, those mentioned if any is."""
+    links, measures = example.reading.links, example.reading.grid.measures
+    rows = [link for link in links if link.role == linking.CELL]
+    amounts = [x for x in links if x.role == linking.COLUMN and x.column in measures]
+    passed_over = [
+        link.leaf
+        for group in (rows, amounts)
+        if any(link.matches for link in group)
+        for link in group
+        if not link.matches
+    ]
+    constants = [leaf for name, leaf in names.constants(example).items() if name != "None"]
+    leaves = [*(link.leaf for link in links), *constants]
+    return {
+        kind: [x for x in leaves if x.types & kind and (kind == TEXTS or x not in passed_over)]
+        for kind in _RULES
+    }
+
+
+def _labels(example: TableExample) -> str | None:
+    """What a condition may choose between: two choices, or words of a question that has "or"."""
+    if choices := example.problem.choices:
+        texts = list(choices) if len(choices) == 2 else []
+    else:
+        words = example.reading.words[example.reading.sentence_ends[-1] + 1 :]
+        has_or = any(word.text == "or" for word in words)
+        texts = [word.text for word in words if has_or and mentions.says_something(word)]
+    return grammars.one_of(map(notation.to_text, texts)) if texts else None
+
+
+def _answer_types(example: TableExample) -> list[int]:
+    choices = example.problem.choices
+    if not choices:
+        words = example.reading.words[example.reading.sentence_ends[-1] + 1 :]
+        is_open = any(word.text.lower() in _OPEN_QUESTIONS for word in words[:2])
+        return [NUMBER, TEXT] if is_open else [NUMBER, TRUTH, TEXT]
+    if {choice.lower() for choice in choices} in _YES_OR_NO:
+        return [TRUTH]
+    return [NUMBER, TEXT] if any(map(cells.parse, choices)) else [TEXT]

@@ -1,0 +1,104 @@
+"""The nearest valid program, as 1-FIX finds it: by changing leaves. The answer is never read.
+
+A leaf is only ever replaced by one that the question mentions, so a row that the table lacks
+gives no value, and never another row's.
+"""
+
+from collections.abc import Iterator
+
+from tabmath.domains.tables import linking
+from tabmath.domains.tables.examples import TableExample
+from tabmath.domains.tables.language import Leaf
+from tabmath.domains.tables.linking import Link
+from tabmath.domains.tables.operations import Selection
+from tabmath.domains.tables.operators import OPERATORS, SELECTION, TEXTS
+from tabmath.domains.tables.text import names
+from tabmath.domains.tables.text.parser import Items
+
+_CLEAR_MENTION = 0.6
+
+
+def nearest_valid(example: TableExample, items: Items) -> Items:
+    items = _with_mentions(example, items)
+    if example.solution_of(items).value is not None:
+        return items
+    changed = (each for each in _neighbours(example, items))
+    return next((each for each in changed if example.solution_of(each).value is not None), items)
+
+
+def _mentions(example: TableExample) -> list[Link]:
+    links = (link for link in example.reading.links if link.role != linking.NUMBER)
+    return sorted((link for link in links if link.score > _CLEAR_MENTION), key=_position)
+
+
+def _position(link: Link) -> tuple[int, ...]:
+    return link.positions
+
+
+def _wanted_types(items: Items) -> list[int]:
+    """The type that each item's place takes."""
+    open_places, found = [0], []
+    for item in items:
+        found.append(open_places.pop())
+        if isinstance(item, str):
+            open_places += [OPERATORS[item].right, OPERATORS[item].left]
+    return found
+
+
+def _with_mentions(example: TableExample, items: Items) -> Items:
+    """A name that the question lacks, or a cell read twice, gives way to a name left out."""
+    reading = example.reading
+    links = {_key(link.leaf): link for link in reading.links + linking.unlinked(reading)}
+    used = {item.selection for item in items if isinstance(item, Leaf)}
+    left_out = [link for link in _mentions(example) if link.leaf.selection not in used]
+    fixed, read = list(items), set[Items]()
+    for place, (leaf, wanted) in enumerate(zip(items, _wanted_types(items), strict=True)):
+        if not isinstance(leaf, Leaf):
+            continue
+        link = links.get(_key(leaf)) if leaf.selection else None
+        call = items[max(place - 2, 0) : place + 1]
+        is_repeat = wanted == SELECTION and isinstance(call[0], str) and call in read
+        read.add(call)
+        if _is_unknown(leaf) or (link and wanted != TEXTS and (is_repeat or not link.matches)):
+            fits = (each for each in left_out if _may_replace(example, each, link, wanted))
+            if replacement := next(fits, None):
+                left_out.remove(replacement)
+                fixed[place] = replacement.leaf
+    return tuple(fixed)
+
+
+def _key(leaf: Leaf) -> tuple[str, Selection | None]:
+    return leaf.name, leaf.selection
+
+
+def _is_unknown(leaf: Leaf) -> bool:
+    return leaf.value is None and leaf.selection is None
+
+
+def _may_replace(example: TableExample, mention: Link, stray: Link | None, wanted: int) -> bool:
+    """A row stands in for a row of the same column, and a measure for a measure."""
+    if not mention.leaf.types & wanted:
+        return False
+    if stray is None:
+        return mention.role == (linking.CELL if wanted == SELECTION else linking.COLUMN)
+    if stray.role == linking.CELL:
+        return (mention.role, mention.column) == (linking.CELL, stray.column)
+    measures = example.reading.grid.measures
+    return mention.role == linking.COLUMN and {mention.column, stray.column} <= set(measures)
+
+
+def _neighbours(example: TableExample, items: Items) -> Iterator[Items]:
+    """With one column changed, or with the rows that are mentioned in place of all."""
+    mentions, everything = _mentions(example), names.constants(example)["all"]
+    columns = [link.leaf for link in example.reading.links if link.role == linking.COLUMN]
+    named = [link.leaf for link in mentions if link.role == linking.COLUMN]
+    rows = [link.leaf for link in mentions if link.role == linking.CELL]
+    measure = names.only_measure(example)
+    for place, (leaf, wanted) in enumerate(zip(items, _wanted_types(items), strict=True)):
+        changes: list[Items] = []
+        if leaf is everything and len(rows) > 1:
+            changes = [(*["or"] * (len(rows) - 1), *rows)]
+        elif isinstance(leaf, Leaf) and wanted != SELECTION and leaf not in named:
+            others = [*named, *filter(None, [measure]), *(columns[:1] if wanted == TEXTS else [])]
+            changes = [(other,) for other in others if other.types & wanted]
+        yield from ((*items[:place], *change, *items[place + 1 :]) for change in changes)
