@@ -2,7 +2,9 @@
 
 import contextlib
 import http.server
+import itertools
 import json
+import operator
 import threading
 import time
 from typing import NamedTuple
@@ -16,7 +18,13 @@ class Request(NamedTuple):
 
     @property
     def prompt(self):
-        return self.body.get("prompt") or self.body["messages"][-1]["content"]
+        """Chat turns are put back into one text, in the paper's layout."""
+        if "messages" not in self.body:
+            return self.body["prompt"]
+        first, *others = (message["content"] for message in self.body["messages"])
+        joints = itertools.cycle(["\nAnswer: ", "\n\n"])
+        text = first + "".join(map(operator.add, joints, others))
+        return f"{text}\nAnswer:" if others else text
 
 
 class Response(NamedTuple):

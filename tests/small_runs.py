@@ -17,7 +17,7 @@ from tabmath.networks.pretrained import Pretrained
 from tabmath.promptpg import prompts
 
 _TABLES = data.load("sample", "train")
-_ANSWERS = {prompts.problem_block(problem): problem.answer for problem in _TABLES}
+_ANSWERS = {prompts.problem_block(p).removesuffix("\nAnswer:"): p.answer for p in _TABLES}
 FLAGS = {
     "train-promptpg": [
         *("--model_config=bert", "--engine=simulated", "--data_file=tables.jsonl"),
@@ -53,7 +53,7 @@ def write_inputs(folder):
 
 def respond(request):
     """A simulated model that is right for half of all prompts."""
-    answer = _ANSWERS[request.prompt.rpartition("\n\n")[2]]
+    answer = _ANSWERS[request.prompt.rpartition("\n\n")[2].removesuffix("\nAnswer:")]
     return say(f"The answer is {answer}." if zlib.crc32(request.prompt.encode()) % 2 else "?")
 
 

@@ -41,17 +41,15 @@ def assert_lowers_for_eight(step, *arguments):
 
 def test_promptpg():
     problems, candidates, picks = jnp.ones((4, 8)), jnp.ones((6, 8)), jnp.zeros((4, 2), int)
-    replay = promptpg.Replay(jnp.zeros((4, 6)), jnp.arange(4), jnp.ones(4))
     lowered(promptpg.init, KEY, feature_size=8)
-    for state, given in (
-        (promptpg.init(KEY, 8), None),
-        (promptpg.init_correction(8, 6, 8), replay),
-    ):
-        lowered(
-            promptpg.sample, state.params, problems, candidates, KEY, start=given and given.start
-        )
-        batch = promptpg.Batch(problems, candidates, picks, jnp.ones(4), given)
-        lowered(promptpg.train_step, state, batch, KEY)
+    papers, ours = promptpg.init(KEY, 8), promptpg.init_reranker(6, 8, 3)
+    lowered(promptpg.sample, papers.params, problems, candidates, KEY)
+    lowered(promptpg.train_step, papers, promptpg.Batch(problems, candidates, picks, jnp.ones(4)))
+    start, pairs = jnp.zeros((4, 6)), jnp.ones((4, 6, 3))
+    lowered(promptpg.shortlist, ours.params, start, problems, KEY)
+    lowered(promptpg.rerank, ours.params, start, pairs)
+    replay = promptpg.Replay(picks, start[:, :2], pairs[:, :2], problems, jnp.ones(4), picks[:, 0])
+    lowered(promptpg.train_step, ours, replay, KEY)
 
 
 def test_the_encoder(tiny_bert):

@@ -52,13 +52,20 @@ def _any_digit(prompt):
     return f"The answer is {zlib.crc32(prompt.encode()) % 10}."
 
 
+def as_text(messages):
+    """Chat turns in the paper's layout, so that a simulated model reads either."""
+    asked, answered = ([m["content"] for m in messages[first::2]] for first in (0, 1))
+    examples = [f"{a}\nAnswer: {b}" for a, b in zip(asked, answered, strict=False)]
+    return "\n\n".join([*examples, asked[-1].removesuffix("\nAnswer:") + "\nAnswer:"])
+
+
 def serve(listener, delay, reply=_any_digit):
     async def answer(reader, writer):
         with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
             while head := await reader.readuntil(b"\r\n\r\n"):
                 request = await reader.readexactly(int(re.search(rb"(?i)length: (\d+)", head)[1]))
                 await asyncio.sleep(delay)
-                text = reply(json.loads(request)["messages"][-1]["content"])
+                text = reply(as_text(json.loads(request)["messages"]))
                 body = json.dumps({"choices": [{"message": {"content": text}}]}).encode()
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
 

@@ -38,7 +38,7 @@ class SimulatedModel:
 
     def __init__(self, problems, world, seed):
         self.world, self.seed = world, seed
-        self.settings = llm.ModelSettings(f"simulated, {world}", seed=seed)
+        self.settings = llm.ModelSettings(f"simulated, {world}", api="completions", seed=seed)
         self._families = sorted(set(map(family, problems)))
         self._by_block = {
             write(problem): problem
@@ -72,8 +72,8 @@ class SimulatedModel:
         right = coin(self.seed, prompt) < chance
         return f"The answer is {problem.answer}." if right else "I do not know."
 
-    def complete(self, texts, on_reply=None):
-        return [llm.Reply(self.reply(text)) for text in texts]
+    def complete(self, asked, on_reply=None):
+        return [llm.Reply(self.reply(prompt.text)) for prompt in asked]
 
 
 def main(_):

@@ -10,6 +10,7 @@ from tabmath.data import splits
 from tabmath.evaluation import pools, selectors, strategies
 from tabmath.evaluation.strategies import Selects
 from tabmath.reports import likelihoods
+from tabmath.training import run_folder
 
 _SAMPLING = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty", "seed")
 
@@ -100,6 +101,8 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     values.default_to(prompt_format=first.prompt_format, shot_number=first.shot_number)
     if not values.gives("engine", "base_url", "api"):
         values.default_to(escape_line_breaks=first.escape_line_breaks, chat_turns=first.chat_turns)
+    as_trained = run_folder.read_settings(Path(values.ckpt[0]).expanduser())
+    values.default_to(same_pool=as_trained.get("same_pool", True))
     for run, selector in loaded.items():
         if values.prompt_format != selector.prompt_format:
             raise ValueError(f"{run} was trained for --prompt_format={selector.prompt_format}.")
@@ -109,7 +112,8 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     ways: dict[str, Selects] = {
         f"{s.title} {run}" if alike else s.title: s for run, s in loaded.items()
     }
-    ways |= prompting.named_strategies(values, max((s.pool for s in loaded.values()), key=len))
+    pool = max((selector.pool for selector in loaded.values()), key=len)
+    ways |= prompting.named_strategies(values, pool, values.same_pool and not values.cand_number)
     files = (Path(run).expanduser() / formats.SELECTOR_FILE for run in values.ckpt)
     stored = [checkpoints.load(file)[0].get("params", {}) for file in files]
     return ways, {"selector": checkpoints.digest(stored)}

@@ -18,6 +18,7 @@ def add_flags(values: Flags, default_candidates: str) -> None:
     values.add(
         "solver", str, None, "For TQ-P: a tree solver's folder, to rank the pool's programs."
     )
+    values.add("same_pool", bool, True, "Beside a selector, strategies draw from all of its pool.")
     values.add("chat_turns", bool, None, "Send examples as turns. Default: to any chat model.")
     purpose = f"Candidate examples to draw. {default_candidates}"
     values.add("cand_number", int, None, purpose, lower_bound=1)
@@ -59,15 +60,15 @@ def load_problems(values: Flags, source: Source) -> tuple[list[Problem], list[Pr
 
 
 def named_strategies(
-    values: Flags, problems: Sequence[Problem], count: int | None = None
+    values: Flags, problems: Sequence[Problem], whole: bool = False
 ) -> dict[str, strategies.Selects]:
-    """Those of --strategy, under their titles. Each draws `count` of the `problems` as its pool."""
+    """Those of --strategy, under their titles. Each draws from some `problems`, or the `whole`."""
 
     def strategy(name: str) -> strategies.Strategy:
         if name == "manual":
             source = values.ckpt[0] if values.ckpt else values.data_file or "The training split"
             return strategies.manual(problems, values.shot_pids, source)
-        drawn = values.shot_number, count or values.cand_number, values.seed
+        drawn = values.shot_number, len(problems) if whole else values.cand_number, values.seed
         return strategies.strategy(
             name, problems, *drawn, lambda: encoder(values), values.prompt_format
         )

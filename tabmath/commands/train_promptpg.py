@@ -26,9 +26,6 @@ def define_flags() -> flags.Flags:
     values.add_settings(TrainSettings)
     values.add("strategy", list, "nearest,random", "The ways to score beside it; see evaluate.")
     values.add("zero_shot", bool, True, "Beside those, score the model with no examples.")
-    values.add(
-        "same_pool", bool, True, "They draw from the selector's pool, or else as in evaluate."
-    )
     values.add("train_number", int, 160, "Training problems to draw; -1 for all.", lower_bound=-1)
     prompting.add_flags(values, "The whole split, or 20 with --method=paper.")
     flags.add_host_flags(values)
@@ -41,9 +38,7 @@ def main(values: flags.Flags) -> None:
     runs.set_up_jax(values)
     prompting.check_flags(values)
     source = values.fill(splits.Source)
-    chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
-    if values.dataset == "sample" and not chosen:
-        values.default_to(**_QUICK_START)
+    _quick_start_by_default(values)
     problems, test = prompting.load_problems(values, source)
     settings = _settings(values, len(problems))
     named = values.label and Path(values.ckpt_root, values.label)
@@ -98,10 +93,17 @@ def main(values: flags.Flags) -> None:
         runs.finish(folder, f"{values.engine} on {source.test_title}", report, values.settings())
 
 
+def _quick_start_by_default(values: flags.Flags) -> None:
+    chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
+    if values.dataset == "sample" and not chosen:
+        values.default_to(**_QUICK_START)
+
+
 def _others(values: flags.Flags, pool: Sequence[Problem], split: Sequence[Problem]) -> dict:
     """The strategies that are scored beside the selector."""
-    drawn = (pool, len(pool)) if values.same_pool else (split, None)
-    named = prompting.named_strategies(values, *drawn)
+    named = prompting.named_strategies(
+        values, pool if values.same_pool else split, values.same_pool
+    )
     return named | ({"Zero-shot": ZERO_SHOT} if values.zero_shot and named else {})
 
 

@@ -34,7 +34,9 @@ def results_of(label, file="results.json"):
 def test_a_run_and_its_repeat_from_its_own_flags(flags, server, capsys):
     cli.run("train_promptpg", flags)
     summary, calls = capsys.readouterr().out, len(server.requests)
-    assert re.search(r"Selector .* \d+\.\d to \d+\.\d +10\nNearest .*\nRandom ", summary)
+    assert re.search(
+        r"Selector .* \d+\.\d to \d+\.\d +10\nNearest .*\nRandom .*\nZero-shot ", summary
+    )
     assert "synthetic" in summary and f"Calls made: {calls} " in summary
     assert "synthetic" in Path(summary.split("Report: ")[1].strip()).read_text()
     results = results_of("a")
@@ -46,7 +48,7 @@ def test_a_run_and_its_repeat_from_its_own_flags(flags, server, capsys):
     cli.run("train_promptpg", ["--flagfile=runs/a/flags.cfg", "--label=b"])
     cli.run("evaluate", ["--ckpt=runs/a", "--label=c", "--cache_dir=cache"])
     assert results_of("a")["results"] == results_of("b")["results"] == results_of("c")["results"]
-    random = ["--strategy=random", "--dataset=sample", "--test_number=10"]
+    random = ["--strategy=random", "--cand_number=400", "--dataset=sample", "--test_number=10"]
     cli.run("evaluate", [*random, *flags[:2], "--label=d", "--cache_dir=cache"])
     assert results_of("d")["results"] == results_of("a", "results_random.json")["results"]
     beside = ["--ckpt=runs/a,runs/b", "--strategy=nearest,random", flags[2], "--cache_dir=cache"]
@@ -120,7 +122,7 @@ def test_dry_run_bounds_the_cost_and_spends_nothing(flags, server, capsys):
     cli.run("train_promptpg", [*flags, "--dry_run", "--max_calls=30"])
     printed = capsys.readouterr().out
     calls, tokens, replies = (int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", printed)[:3])
-    assert (calls, replies) == (60, 60 * 512) and printed.endswith("\nAnswer:\n")
+    assert (calls, replies) == (70, 70 * 512) and printed.count("[assistant]") == 2
     assert not server.requests and not Path("runs").exists()
     cli.run("train_promptpg", [*flags, "--max_calls=30"])
     assert len(server.requests) <= calls
@@ -143,7 +145,9 @@ def test_dry_run_bounds_the_cost_and_spends_nothing(flags, server, capsys):
         ("--shot_number=11 --cand_number=10", "11 examples"),
         ("--strategy=guess", "no strategy"),
         ("--train_number=399", "too few to hold out"),
-        ("--shot_number=25", "25 of 20"),
+        ("--shot_number=25 --nosame_pool", "25 of 20"),
+        ("--chat_turns --api=completions", "chat model"),
+        ("--prompt_format=TQ-P --solver=nowhere", "nowhere"),
         ("--reward=likelihood", "--api=completions"),
         ("--method=paper --reward=likelihood", "no baseline"),
         ("--dataset=tabmwp --data_root=nowhere", "nowhere does not exist"),
@@ -206,7 +210,7 @@ def test_no_flags_is_the_quick_start():
     plain(["train"])
     configured(["train", f"--flagfile={EXPERIMENTS}/configs/promptpg_quickstart.cfg"])
     for values in (plain, configured):
-        train_promptpg._settings(values, 400)
+        train_promptpg._quick_start_by_default(values)
     assert plain.settings() == configured.settings()
 
 

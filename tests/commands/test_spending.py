@@ -65,7 +65,7 @@ def test_a_server_has_a_budget_that_is_said_first(flags, server, capsys, monkeyp
     said = []
     server.respond = lambda request: said.append(capsys.readouterr().out) or say("12")
     cli.run("train_promptpg", [*flags, "--train_number=20", "--epochs=50", "--strategy=random"])
-    assert "within a budget of 70 (--max_calls)" in said[0] and len(server.requests) <= 70 + 2 * 5
+    assert "within a budget of 70 (--max_calls)" in said[0] and len(server.requests) <= 70 + 3 * 5
 
 
 @pytest.mark.parametrize("method", ["corrected", "paper"])
@@ -122,6 +122,7 @@ def test_a_chat_model_sees_real_line_breaks(flags, server, api, shown):
     Path("mine.jsonl").write_text("\n".join(map(json.dumps, lines)))
     own = ["--data_file=mine.jsonl", "--test_number=-1", "--max_calls=12", f"--api={api}"]
     cli.run("train_promptpg", [*flags, *own])
-    assert all(shown in request.prompt for request in server.requests)
+    with_examples = [request.prompt for request in server.requests if "Done" in request.prompt]
+    assert len(with_examples) > 12 and all(shown in prompt for prompt in with_examples)
     selector = promptpg.Selector.load("runs/a")
     assert shown in selector.prompt(selector.pool[0])

@@ -10,7 +10,8 @@ import scipy.spatial
 
 from tabmath import llm, promptpg
 from tabmath.data import sample as sample_set
-from tabmath.promptpg import learners, similarity, strategies, validation
+from tabmath.promptpg import reranking, similarity, strategies, validation
+from tabmath.training import metrics
 
 pytestmark = pytest.mark.slow
 
@@ -27,14 +28,14 @@ class WordEncoder:
 class Simulated:
     """A client whose model is right with the chance that `rule(problem, examples)` gives."""
 
-    settings = llm.ModelSettings("simulated")
+    settings = llm.ModelSettings("simulated", api="completions")
 
     def __init__(self, problems, rule):
         self.by_pid, self.rule, self.prompts = {p.pid: p for p in problems}, rule, []
 
     def complete(self, prompts, on_reply=None):
-        self.prompts += prompts
-        return [self.reply(prompt) for prompt in prompts]
+        self.prompts += [prompt.text for prompt in prompts]
+        return [self.reply(prompt.text) for prompt in prompts]
 
     def reply(self, prompt):
         *examples, problem = map(self.by_pid.get, prompt.split())
@@ -96,9 +97,9 @@ def test_with_no_solutions_it_starts_as_nearest_neighbour(sample, tmp_path):
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 
-@pytest.mark.parametrize("most_rows", [1024, 200])
+@pytest.mark.parametrize("most_rows", [1024, 300])
 def test_finds_hidden_merits_within_its_budget(train, sample, monkeypatch, most_rows):
-    monkeypatch.setattr(learners, "_MOST_ROWS", most_rows)
+    monkeypatch.setattr(reranking, "_MOST_ROWS", most_rows)
     selector, client = train(hidden_merits)
     nearest = promptpg.Selector.nearest(selector.pool, WordEncoder())
     unseen = sample[300:]
@@ -122,7 +123,7 @@ def test_noise_leaves_the_start(train, sample):
     selector, _ = train(luck)
     start, _ = train(None, "start", max_calls=0)
     assert "did not help" in str(selector.check)
-    assert not np.any(selector.params["correction"]["own"])
+    assert not np.any(selector.params["reranker"]["own"])
     same = map(list.__eq__, *(each.select_many(sample[300:]) for each in (selector, start)))
     assert sum(same) > 50  # They differ only in how many solutions they were fitted on.
 
@@ -202,7 +203,11 @@ def test_luck_passes_the_check_about_one_time_in_ten():
     assert validation.compare([1, None, -1, -1], [1, 1, None, 1])[:3] == (2, 0, 1)
 
 
-def test_starting_logits_too_many_to_keep_train_the_same(train, monkeypatch):
-    kept = train(hidden_merits, max_calls=200)[1].prompts
-    monkeypatch.setattr(learners, "_MOST_KEPT_LOGITS", 0)
-    assert train(hidden_merits, "again", max_calls=200)[1].prompts == kept
+def test_it_explores_near_a_start_that_is_good_and_keeps_its_reward(train, sample, tmp_path):
+    def same_kind(problem, examples):
+        return 0.05 + 0.4 * sum(kind(example) == kind(problem) for example in examples)
+
+    selector, _ = train(same_kind)
+    steps = metrics.read(tmp_path / "run")
+    assert np.mean([step["reward"] for step in steps[2:]]) > 0.5  # The best is 0.7.
+    assert steps[-1]["trust"] > 0.3 and accuracy(selector, same_kind, sample[300:]) > 0.82

@@ -8,7 +8,7 @@ from fake_server import fail, say
 
 from tabmath import llm, promptpg
 from tabmath.networks.text_encoder import TextEncoder
-from tabmath.promptpg import loop, prompts
+from tabmath.promptpg import prompts, trainer
 from tabmath.training import checkpoints, metrics
 
 SETTINGS = promptpg.TrainSettings("paper", epochs=6, batch_size=8, lr=0.01, embedding_size=8)
@@ -74,7 +74,9 @@ def test_resumes_exactly_within_one_budget(
     train, server, tmp_path, monkeypatch, seconds_between_checkpoints, method
 ):
     train = functools.partial(train, method=method)
-    monkeypatch.setattr(loop._Trainer, "seconds_between_checkpoints", seconds_between_checkpoints)
+    monkeypatch.setattr(
+        trainer.SelectorTrainer, "seconds_between_checkpoints", seconds_between_checkpoints
+    )
     unbroken = train("unbroken", "other cache", max_calls=45)
     calls = len(server.requests)
     assert calls == unbroken.spent["calls"] and 40 <= calls <= 45

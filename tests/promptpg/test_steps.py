@@ -6,10 +6,12 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
+import scipy.optimize
+import scipy.special
 from jax.flatten_util import ravel_pytree
 
 from tabmath import promptpg
-from tabmath.promptpg import policy
+from tabmath.promptpg import reranker
 
 RNG = np.random.default_rng(0)
 PROBLEM, POOL = RNG.normal(size=(1, 3)), RNG.normal(size=(4, 3))
@@ -118,13 +120,19 @@ def test_a_reward_of_zero_is_a_reward(state):
     assert promptpg.train_step(state, batch)[1]["reward"] == 0.25
 
 
-@pytest.mark.parametrize("part", ["problems", "candidates", "rewards", "start"])
-def test_no_nan_reaches_the_weights(part):
-    batch = replay_of(PAIRS[:3], [1.0, 0, -1], [0, 0, 0], np.zeros((1, 4)))
-    holder = batch.replay if part == "start" else batch
-    spoiled = holder._replace(**{part: jnp.asarray(getattr(holder, part)).at[0].set(np.nan)})
-    batch = batch._replace(replay=spoiled) if part == "start" else spoiled
-    chex.assert_tree_all_finite(promptpg.train_step(promptpg.init_correction(1, 4, 3), batch)[0])
+@pytest.mark.parametrize("part", ["problems", "candidates", "rewards"])
+def test_no_nan_reaches_the_papers_weights(state, part):
+    batch = promptpg.Batch(PROBLEM.repeat(3, 0), POOL, np.array(PAIRS[:3]), np.array([1.0, 0, -1]))
+    spoiled = batch._replace(**{part: jnp.asarray(getattr(batch, part)).at[0].set(np.nan)})
+    chex.assert_tree_all_finite(promptpg.train_step(state, spoiled)[0])
+
+
+@pytest.mark.parametrize("part", ["start", "pairs", "traits", "rewards"])
+def test_a_replays_row_that_is_not_finite_is_left_out(part):
+    state, replay = promptpg.init_reranker(4, 1, 3), random_replay(12)
+    spoiled = replay._replace(**{part: jnp.asarray(getattr(replay, part)).at[0].set(np.nan)})
+    masked = replay._replace(mask=np.arange(12) > 0)
+    chex.assert_trees_all_equal(*(promptpg.train_step(state, each) for each in (spoiled, masked)))
 
 
 @pytest.mark.parametrize("exact", [True, False])
@@ -135,34 +143,53 @@ def test_a_collapsed_policy_gives_no_nan(state, exact):
     chex.assert_tree_all_finite(promptpg.train_step(state, batch, exact=exact))
 
 
-def replay_of(picks, rewards, problem_ids, start, weights=None):
-    count = len(picks)
-    weights = np.ones(count) if weights is None else weights
-    replay = promptpg.Replay(start.repeat(count, 0), np.array(problem_ids), weights, 0.0)
-    return promptpg.Batch(np.ones((count, 1)), POOL, np.array(picks), np.array(rewards), replay)
+def random_replay(rows):
+    rng = np.random.default_rng(rows)
+    picks, ids = np.array(PAIRS)[rng.integers(len(PAIRS), size=rows)], rng.integers(5, size=rows)
+    start, pairs = -rng.random((rows, 2)), rng.normal(size=(rows, 2, 3))
+    rewards = start.sum(1) / 2 + pairs[..., 0].sum(1) / 4 + ids + rng.normal(size=rows)
+    return promptpg.Replay(picks, start, pairs, np.ones((rows, 1)), rewards, ids)
 
 
-def test_a_replay_ends_at_the_start_tilted_by_reward_whoever_drew_it():
-    start, worth = RNG.normal(size=(1, 4)), np.array([0.1, -0.1, 0.0, 0.05])
-    picks, ids = [0, 0, 0, 0, 1, 2, 3, 0, 1, 1], [0] * 7 + [1] * 3
-    rewards = worth[picks] + 5 * np.array(ids)  # The second problem is far easier.
-    batch = replay_of(np.c_[picks], rewards, ids, start, np.full(10, 1e6))
-    state = promptpg.init_correction(1, 4, 3, learning_rate=1e-3)
-    state, _ = jax.lax.scan(lambda s, _: promptpg.train_step(s, batch), state, length=2000)
-    found = policy.scores(state.params, batch.problems, POOL, batch.replay.start)[0]
-    best = start[0] + worth / policy.REWARD_PER_LOGIT
-    np.testing.assert_allclose(jax.nn.softmax(found), jax.nn.softmax(best), atol=0.01)
+def test_a_replay_ends_at_the_posterior_mode_of_its_model_of_rewards():
+    replay, deviations = random_replay(200), reranker.PRIOR_DEVIATIONS
+
+    def negative_log_posterior(x):
+        """Written out in NumPy, with each problem's baseline and the common one as parameters."""
+        log_trust, own, shared, baselines, common = np.split(x, [1, 5, 8, 13])
+        worths = np.exp(log_trust) * replay.start + own[replay.picks] + replay.pairs @ shared
+        errors = replay.rewards - worths.sum(1) - baselines[replay.problem_ids]
+        scaled = log_trust / deviations["log_trust"], own / deviations["own"]
+        prior = np.r_[*scaled, shared / deviations["shared"], (baselines - common) * 2**0.5]
+        return (errors @ errors + prior @ prior) / 2
+
+    expected = scipy.optimize.minimize(negative_log_posterior, np.zeros(14))
+    state = promptpg.init_reranker(4, 1, 3, learning_rate=3e-3)
+    state, measured = jax.lax.scan(lambda s, _: promptpg.train_step(s, replay), state, length=3000)
+    found = [deviations[name] * np.ravel(state.params[name]) for name in deviations]
+    np.testing.assert_allclose(np.concatenate(found), expected.x[:8], atol=0.01)
+    assert float(measured["loss"][-1]) == pytest.approx(expected.fun, rel=1e-3)
 
 
 def test_padding_a_replay_changes_nothing():
-    state, start = promptpg.init_correction(1, 4, 3), RNG.normal(size=(1, 4))
-    plain = replay_of(PAIRS[:3], [1.0, 0, -1], [0, 0, 0], start)
-    padded = replay_of(
-        PAIRS[:5], [1.0, 0, -1, 9, 9], [0, 0, 0, 0, 1], start, np.r_[1, 1, 1, 0, 0.0]
+    state, padded = promptpg.init_reranker(4, 1, 3), random_replay(12)
+    plain = promptpg.Replay(*(part[:9] for part in padded[:6]))
+    batches = padded._replace(mask=np.arange(12) < 9), plain
+    chex.assert_trees_all_close(*(promptpg.train_step(state, b) for b in batches), atol=1e-5)
+
+
+def test_our_draws_follow_the_softmax_of_the_whole_worth():
+    params = promptpg.init_reranker(4, 1, 1).params
+    params |= {"own": jnp.array([[0.1], [0], [-0.1], [0]]), "shared": jnp.ones(1)}
+    start, pair = np.array([0, -0.05, 0.03, -0.1]), np.array([0, 0.2, 0, 1.0])
+    rows, key = 50_000, jax.random.key(0)
+    places, worths, _ = promptpg.shortlist(
+        params, np.tile(start, (rows, 1)), np.ones((rows, 1)), key
     )
-    (ours, measured), (theirs, _) = (promptpg.train_step(state, b) for b in (padded, plain))
-    chex.assert_trees_all_close(ours.opt_state, theirs.opt_state, atol=1e-5)
-    assert measured["reward"] == 0
+    picks = promptpg.rerank(params, worths, pair[np.asarray(places)][..., None], shot_number=1)
+    shares = np.bincount(np.take_along_axis(np.asarray(places), np.asarray(picks), 1)[:, 0]) / rows
+    worth = start + 0.4 * np.array([0.1, 0, -0.1, 0]) + 0.1 * pair
+    np.testing.assert_allclose(shares, scipy.special.softmax(worth / 0.06), atol=0.007)
 
 
 @pytest.mark.parametrize("optimizer", [optax.sgd(0.1), optax.lbfgs(), optax.polyak_sgd(f_min=-99)])
