@@ -175,12 +175,26 @@ def _candidates(reply: str) -> Iterator[str]:
     yield reply
     blocks = _FENCED.findall(reply) or re.findall(r"`([^`]+)`", reply) or [reply]
     for block in blocks:
-        lines = [line.strip() for line in block.splitlines()]
+        lines = list(_statements(block))
         # Of a script, no one line is the program.
-        is_script = sum(bool(re.match(r"\w+\s*=(?!=)", line)) for line in lines) > 1
-        for text in [" ".join(lines), *([] if is_script else lines)]:
-            if len(text) <= limits.PROGRAM_CHARACTERS:
-                yield _tidied(text)
+        if sum(bool(re.match(r"\w+\s*=(?!=)", line)) for line in lines) < 2:
+            yield from (_tidied(line) for line in lines if len(line) <= limits.PROGRAM_CHARACTERS)
+
+
+def _statements(block: str) -> Iterator[str]:
+    """Its lines, joined where a bracket is open or an operator stands at the break."""
+    pending = ""
+    for line in re.sub(r"(?<=[-+*/,]) *\n|\n *(?=[+*/] )", " ", block).splitlines():
+        pending = f"{pending} {line.strip()}".strip()
+        if _unclosed(pending) <= 0 or len(pending) > limits.PROGRAM_CHARACTERS:
+            yield pending
+            pending = ""
+    yield pending
+
+
+def _unclosed(text: str) -> int:
+    bare = _QUOTED.sub("", text[: limits.PROGRAM_CHARACTERS])
+    return bare.count("(") - bare.count(")")
 
 
 def _tidied(text: str) -> str:
@@ -189,8 +203,7 @@ def _tidied(text: str) -> str:
     text += '"' * (_QUOTED.sub("", text).count('"') % 2)
     for fault, mended in _MENDS:
         text = _replace_outside_quotes(text, fault, mended)
-    bare = _QUOTED.sub("", text)
-    unclosed = bare.count("(") - bare.count(")")
+    unclosed = _unclosed(text)
     return text + ")" * unclosed if unclosed >= 0 else text.rstrip().removesuffix(")" * -unclosed)
 
 

@@ -1,7 +1,7 @@
 """Features of a problem and an example together. They hold for any task and any format."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ SPREADS = {
     "solution's words in the problem": 0.2,
     "as many numbers": 0.4,
     "as many cells named": 0.4,
+    "cells named in the same order": 0.4,
     "as many columns": 0.4,
     "as many choices": 0.4,
     "solution's length": 0.5,
@@ -35,7 +36,7 @@ class Profile(NamedTuple):
     wordings: tuple[frozenset[str], ...]
     words: frozenset[str]
     solution_words: frozenset[str]
-    counts: tuple[int, ...]
+    facts: tuple[Hashable, ...]  # Which a pair may have in common.
     solution_length: float  # Both lengths are logarithms.
     question_length: float
 
@@ -52,8 +53,13 @@ def profile(problem: Problem, features: np.ndarray, prompt_format: str) -> Profi
         return [word for word in words if word not in in_table]
 
     # A name is often made plural, or shortened, so a word is known by how it begins.
-    said = {word[:4] for word in exact}
-    named = {tuple(cell) for cell in cells if cell and all(word[:4] in said for word in cell)}
+    said = {word[:4]: place for place, word in enumerate(exact)}
+    named = {
+        tuple(cell): max(said[word[:4]] for word in cell)
+        for cell in cells
+        if cell and all(word[:4] in said for word in cell)
+    }
+    order = tuple(np.argsort([*named.values()], kind="stable"))
     header = similarity.words(" | ".join(rows[0])) if rows else []
     solution = similarity.words(prompts.working(problem, prompt_format) or problem.answer or "")
     return Profile(
@@ -61,7 +67,7 @@ def profile(problem: Problem, features: np.ndarray, prompt_format: str) -> Profi
         tuple(map(similarity.terms, (last, frame(last), frame(question), header))),
         frozenset(question) | in_table,
         frozenset(filter(str.isalpha, solution)),
-        (question.count("0"), len(named), len(rows and rows[0]), len(problem.choices or ())),
+        (question.count("0"), len(named), order, len(rows and rows[0]), len(problem.choices or ())),
         math.log1p(len(solution)),
         math.log1p(len(question)),
     )
@@ -74,7 +80,7 @@ def features(problem: Profile, examples: Sequence[Profile]) -> np.ndarray:
             problem.vector @ example.vector,
             *map(_overlap, problem.wordings, example.wordings),
             len(example.solution_words & problem.words) / max(len(example.solution_words), 1),
-            *(ours == theirs for ours, theirs in zip(problem.counts, example.counts, strict=True)),
+            *(ours == theirs for ours, theirs in zip(problem.facts, example.facts, strict=True)),
             example.solution_length,
             abs(problem.question_length - example.question_length),
         )

@@ -53,6 +53,7 @@ def test_arithmetic_has_the_value_that_python_gives_it(node):
         "<think>12 + 5?</think>12 - 5",
         "12 - 5\n\nQuestion: What is 2 * 3?\nAnswer: 2 * 3",
         "7",
+        "left = (\n    12 -\n    5\n)",
         "1,007 - 1,000",
         "14 × 50%",
     ],

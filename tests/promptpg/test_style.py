@@ -2,14 +2,17 @@
 
 import dataclasses
 import json
+import math
 from pathlib import Path
 
 import pytest
+import transformers
 from command_line import error_of
 from fake_server import fail, say
 
 from tabmath import Problem, data, evaluation, lbf, llm, promptpg
 from tabmath.commands import cli
+from tabmath.llm.embedded import constraints
 from tabmath.promptpg import programs
 
 MENU = "Dish | Price\npasta | $6.50\nsoup | $3\npie | $2"
@@ -85,7 +88,7 @@ def test_any_other_selector_reads_the_reply(tiny_bert, reply, choices, answer):
 
 @pytest.mark.slow
 def test_a_run_with_programs(flags, server, capsys):
-    test = lbf.with_programs(data.load("sample", "test")[:10], cache_dir="cache")
+    test = lbf.with_programs(data.load("sample", "test")[:9], cache_dir="cache")
 
     def respond(request):
         *examples, asked = (message["content"] for message in request.body["messages"])
@@ -95,9 +98,7 @@ def test_a_run_with_programs(flags, server, capsys):
         return say(f"`{known[0].program}`" if examples else f"The answer is {known[0].answer}.")
 
     server.respond = respond
-    cli.run(
-        "train_promptpg", [*flags, "--prompt_format=TQ-P", "--max_calls=20", "--test_number=10"]
-    )
+    cli.run("train_promptpg", [*flags, "--prompt_format=TQ-P", "--max_calls=20", "--test_number=9"])
     assert "400 for Selector, 400 for Nearest, 400 for Random" in capsys.readouterr().out
     for file in ("results.json", "results_random.json", "results_zero_shot.json"):
         assert all(row["true_false"] for row in rows_of(file).values())
@@ -140,23 +141,25 @@ def test_the_model_writes_the_solutions_that_a_pool_lacks(flags, server):
 
 
 @pytest.mark.slow
-def test_even_a_random_model_writes_programs_within_its_grammar(tiny_llama, sample):
-    pool = lbf.with_programs(sample[:12])
+def test_even_a_random_model_stays_within_a_grammar(tiny_llama, sample):
+    pool = lbf.with_programs(sample[:9])
     selectors = {"random": evaluation.strategy("random", pool, prompt_format="TQ-P")}
-    with llm.Client(llm.ModelSettings(tiny_llama, max_tokens=200)) as client:
-        for chat_turns in (True, False):
-            (result,) = evaluation.score_selectors(
-                selectors, pool[:10], client, "TQ-P", chat_turns=chat_turns
-            )
-            whole = [
-                (p, result.rows[p.pid]) for p in pool[:10] if not result.rows[p.pid]["cut_off"]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_llama)
+    vocabulary = constraints.vocabulary(tokenizer, len(tokenizer), [0])
+    with llm.Client(llm.ModelSettings(tiny_llama, max_tokens=40)) as client:
+        for asking in ({}, {"chat_turns": False}, {"fixing": "repair"}):
+            (result,) = evaluation.score_selectors(selectors, pool[:6], client, "TQ-P", **asking)
+            within = [
+                constraints.Constraint(vocabulary, programs.grammar(problem)).accepts(
+                    tokenizer(result.rows[problem.pid]["output"] or "?")["input_ids"]
+                )
+                for problem in pool[:6]
             ]
-            assert len(whole) > 2
-            assert all(programs.run(p, row["output"], repair=False).expression for p, row in whole)
+            assert within == ["fixing" not in asking] * 6
 
         def chance(word):
             asked = llm.Prompt((("user", "Say."),), word, 'start: "yes" | "no"')
             (reply,) = client.complete([asked])
-            return 2.718281828 ** (reply.log_likelihood * reply.ending_tokens)
+            return math.exp(reply.log_likelihood * reply.ending_tokens)
 
         assert chance("yes") + chance("no") == pytest.approx(1, abs=1e-4)

@@ -123,9 +123,9 @@ def test_any_table_has_a_valid_grammar_or_none(table):
 
 
 def test_the_search_gives_a_pool_programs_that_its_grammars_allow(sample, allows, tmp_path):
-    pool = lbf.with_programs(sample[:100], cache_dir=tmp_path)
+    pool = lbf.with_programs(sample[:160], cache_dir=tmp_path)
     for example in pool:
         found = programs.run(example, example.program).answer
         assert answers.is_correct(found, example.answer, example.choices)
-    assert sum(allows(example, example.program) for example in pool) >= 98
-    assert [example.pid for example in pool] == [example.pid for example in sample[:100]]
+    assert sum(allows(example, example.program) for example in pool) >= 157
+    assert [example.pid for example in pool] == [example.pid for example in sample[:160]]

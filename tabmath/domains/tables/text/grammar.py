@@ -1,5 +1,6 @@
 """The programs that suit a problem: well typed, with the names and numbers that it mentions."""
 
+import collections
 from collections.abc import Iterator
 
 from tabmath.domains import grammars, notation
@@ -23,36 +24,46 @@ from tabmath.tables import cells
 
 _RULES = {NUMBER: "number", NUMBERS: "numbers", TEXTS: "texts", SELECTION: "selection"}
 _RULES |= {TRUTH: "truth", TEXT: "text"}
+_SEVERAL = "several"  # A selection other than one row by name, of which a mean is pointless.
 _OPEN_QUESTIONS = ("how", "what", "which", "who", "when", "where")
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
 
 
 def of(example: TableExample) -> str:
-    leaves = _leaves(example)
-    # A program seldom has more operators in a row than the question has numbers and rows.
-    most = max(sum(x.role != linking.COLUMN and bool(x.matches) for x in example.reading.links), 1)
-    rules = {}
+    leaves, measures = _leaves(example), example.reading.grid.measures
+    most = _most_operators(example)
+    rules: dict[str, list[str]] = {}
     for kind, rule in _RULES.items():
-        written = [notation.to_text(names.of(example, each)) for each in leaves[kind]]
         operators = [each for each in OPERATORS.values() if each.result == kind]
+        operators = operators if kind != NUMBERS or len(measures) > 1 else []
         infix = [each.symbol for each in operators if _chains(each)]
-        ways = [grammars.one_of(written)] if written else []
-        ways += [way for each in operators if not _chains(each) for way in _calls(example, each)]
-        if infix:
-            ways.append(f'"(" {grammars.chain(f"one_{rule}", infix, most, fewest=1)} ")"')
-        rules[rule] = [grammars.chain(f"one_{rule}", infix, most) if infix else f"one_{rule}"]
-        rules[f"one_{rule}"] = ways
+        ways = [way for each in operators if not _chains(each) for way in _calls(example, each)]
+        chains = [grammars.chain(f"one_{rule}", infix, most, fewest=1)] if infix else []
+        ways += [f'"(" {chain} ")"' for chain in chains]
+        rules[rule] = [f"one_{rule}", *chains]
+        rules[f"one_{rule}"] = [*_written(example, leaves[kind]), *ways]
+        if kind == SELECTION:
+            groups = [x for x in leaves[kind] if x.selection and len(x.selection.places) != 1]
+            rules[_SEVERAL] = [*_written(example, groups), *ways, *chains]
     if not leaves[NUMBERS]:  # Or else a model could open a call that nothing can close.
         rules = {
-            rule: [way for way in ways if "numbers" not in _rules_in(way)]
+            rule: [way for way in ways if not {"numbers", "one_numbers"} & set(way.split())]
             for rule, ways in rules.items()
             if not rule.endswith("numbers")
         }
     return grammars.to_text([_RULES[kind] for kind in _answer_types(example)], rules)
 
 
-def _rules_in(way: str) -> list[str]:
-    return [word for word in way.split() if word in _RULES.values()]
+def _most_operators(example: TableExample) -> int:
+    """In a row: one between each two of the question's numbers, and its rows or its columns."""
+    mentioned = (link for link in example.reading.links if link.matches)
+    counts = collections.Counter(link.role for link in mentioned)
+    return max(counts[linking.NUMBER] + max(counts[linking.CELL], counts[linking.COLUMN]) - 1, 1)
+
+
+def _written(example: TableExample, leaves: list[Leaf]) -> list[str]:
+    texts = [notation.to_text(names.of(example, leaf)) for leaf in leaves]
+    return [grammars.one_of(texts)] if texts else []
 
 
 def _chains(operator: TableOperator) -> bool:
@@ -71,7 +82,9 @@ def _calls(example: TableExample, operator: TableOperator) -> Iterator[str]:
         return
     usual_left, usual_right = names.defaults(example, operator)
     for symbol in filter(None, (operator.symbol, operator.written_for_one)):
-        forms = [f'{left} ", " {right}', *([right] if usual_left else [])]
+        summarizes = symbol == operator.symbol and operator.signature[:2] == (NUMBERS, SELECTION)
+        second = _SEVERAL if summarizes else right
+        forms = [f'{left} ", " {second}', *([second] if usual_left else [])]
         forms += [left] if usual_right and symbol == operator.symbol else []
         yield from (f'{literal(f"{symbol}(")} {form} ")"' for form in forms)
 

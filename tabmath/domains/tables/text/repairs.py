@@ -51,20 +51,36 @@ def _with_mentions(example: TableExample, items: Items) -> Items:
     links = {_key(link.leaf): link for link in reading.links + linking.unlinked(reading)}
     used = {item.selection for item in items if isinstance(item, Leaf)}
     left_out = [link for link in _mentions(example) if link.leaf.selection not in used]
-    fixed, read = list(items), set[Items]()
+    fixed = list(items)
     for place, (leaf, wanted) in enumerate(zip(items, _wanted_types(items), strict=True)):
         if not isinstance(leaf, Leaf):
             continue
         link = links.get(_key(leaf)) if leaf.selection else None
-        call = items[max(place - 2, 0) : place + 1]
-        is_repeat = wanted == SELECTION and isinstance(call[0], str) and call in read
-        read.add(call)
-        if _is_unknown(leaf) or (link and wanted != TEXTS and (is_repeat or not link.matches)):
-            fits = (each for each in left_out if _may_replace(example, each, link, wanted))
-            if replacement := next(fits, None):
-                left_out.remove(replacement)
-                fixed[place] = replacement.leaf
+        fits = [each for each in left_out if _may_replace(example, each, link, wanted)]
+        if link and link.matches:
+            fits = [each for each in fits if _is_spare(tuple(fixed), place, link, each)]
+        if fits and (_is_unknown(leaf) or (link and wanted != TEXTS)):
+            left_out.remove(fits[0])
+            fixed[place] = fits[0].leaf
     return tuple(fixed)
+
+
+def _is_spare(items: Items, place: int, own: Link, other: Link) -> bool:
+    """Whether the leaf at `place` is in a call that is made twice, and is the one to change.
+
+    The calls then follow the question's order. A ratio often does read a cell twice.
+    """
+    starts = [start for start in range(len(items) - 2) if isinstance(items[start], str)]
+    calls = {
+        s: items[s : s + 3]
+        for s in starts
+        if all(isinstance(x, Leaf) for x in items[s + 1 : s + 3])
+    }
+    ours = next((start for start in calls if start < place <= start + 2), None)
+    twins = [start for start in calls if ours is not None and calls[start] == calls[ours]]
+    if len(twins) < 2 or "/" in items:
+        return False
+    return ours == (twins[0] if other.positions < own.positions else twins[-1])
 
 
 def _key(leaf: Leaf) -> tuple[str, Selection | None]:
