@@ -20,9 +20,7 @@ def define_flags() -> Flags:
     values.add("shot_pids", list, None, "For --strategy=manual: the examples' ids, in order.")
     values.add("results", list, None, "Result files, ours or PromptPG's authors', or run folders.")
     values.add("beam_size", int, 5, "Trees that a solver's beam search keeps.")
-    values.add(
-        "ranking", str, None, "Score a solver's likeliest tree, not value.", choices=["trees"]
-    )
+    values.add("ranking", str, None, "Score the likeliest tree, not value.", choices=["trees"])
     prompting.add_flags(values, "20, or the whole split for nearest.")
     return values
 

@@ -7,9 +7,8 @@ from tabmath import caches, evaluation, formats, llm, promptpg
 from tabmath.commands import prompting, runs
 from tabmath.commands.flags import Flags
 from tabmath.data import splits
-from tabmath.evaluation import pools, selectors, strategies
+from tabmath.evaluation import pools, prompting_reports, selectors, strategies
 from tabmath.evaluation.strategies import Selects
-from tabmath.reports import likelihoods
 from tabmath.training import run_folder
 
 _SAMPLING = ("temperature", "max_tokens", "top_p", "frequency_penalty", "presence_penalty", "seed")
@@ -62,17 +61,14 @@ def main(values: Flags) -> None:
             found = selectors.score_likelihoods(ways, test, client, **prompting.style(values))
             contents = {"format": formats.VERSION, "args": values.settings()}
             folder.write_json("likelihoods.json", contents | {"log_likelihoods": found})
-            notes += [*likelihoods.differences(found), *selectors.call_notes(client)]
-            report = evaluation.Report(
-                likelihoods.table(found), notes, details={"measure": "Likelihood"}
-            )
+            report = prompting_reports.of_likelihoods(client, found, notes)
             title = f"Likelihood of the gold replies, for {title}"
         else:
             style = prompting.style(values) | {"think_first": values.zero_shot_cot}
             quickest = ways.get("Random", next(iter(ways.values())))
             selectors.try_server(quickest, test[0], client, **style)
             scored = selectors.score_selectors(ways, test, client, **style)
-            report = prompting.report(values, client, scored, notes)
+            report = prompting_reports.of_accuracy(client, scored, notes)
         runs.finish(folder, title, report, values.settings())
 
 
@@ -86,14 +82,13 @@ def _guess(values: Flags) -> None:
     test = source.first("test", source.test(), values.test_number)
     with runs.folder_for(values, "evaluate", source, problems=splits.digest(test)) as folder:
         report = evaluation.compare([evaluation.score_guess(test, values.seed)])
-        runs.finish(
-            folder, f"The heuristic guess on {source.test_title}", report, values.settings()
-        )
+        title = f"The heuristic guess on {source.test_title}"
+        runs.finish(folder, title, report, values.settings())
 
 
 def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     """With any strategies, which draw from the largest of their pools; and their digest."""
-    from tabmath.training import checkpoints  # It imports JAX, which the strategies may not need.
+    from tabmath.promptpg import stored  # It imports JAX, which the strategies may not need.
 
     cache = caches.cache_folder(values.cache_dir)
     loaded = {run: promptpg.Selector.load(run, cache_dir=cache) for run in values.ckpt}
@@ -109,14 +104,10 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
         selector.shot_number = values.shot_number
         _inherit_flags(values, run)
     alike = len({selector.title for selector in loaded.values()}) < len(loaded)
-    ways: dict[str, Selects] = {
-        f"{s.title} {run}" if alike else s.title: s for run, s in loaded.items()
-    }
+    ways: dict = {f"{s.title} {run}" if alike else s.title: s for run, s in loaded.items()}
     pool = max((selector.pool for selector in loaded.values()), key=len)
     ways |= prompting.named_strategies(values, pool, values.same_pool and not values.cand_number)
-    files = (Path(run).expanduser() / formats.SELECTOR_FILE for run in values.ckpt)
-    stored = [checkpoints.load(file)[0].get("params", {}) for file in files]
-    return ways, {"selector": checkpoints.digest(stored)}
+    return ways, {"selector": stored.digest(values.ckpt)}
 
 
 def _inherit_flags(values: Flags, run: str) -> None:
@@ -128,10 +119,8 @@ def _inherit_flags(values: Flags, run: str) -> None:
     trained = runs.inherit_flags(values, run, names, ("data_file", "test_file"))
     if only_pool and "test_file" in trained and values.data_file == trained.get("data_file"):
         raise ValueError(f"{run} was trained on all of {values.data_file}; give --test_file.")
-    if (values.dataset, values.test_split) == (
-        trained.get("dataset"),
-        trained.get("train_split", ""),
-    ):
+    trained_on = trained.get("dataset"), trained.get("train_split", "")
+    if (values.dataset, values.test_split) == trained_on:
         raise ValueError(f"{run} was trained on {values.test_split}; score another split.")
     if other_engine and values.base_url and not other_server:
         _log.warning(

@@ -6,7 +6,7 @@ from typing import Any
 from tabmath import caches, llm, promptpg
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
-from tabmath.evaluation import Report, Result, compare, pools, selectors, strategies
+from tabmath.evaluation import pools, strategies
 from tabmath.problems import Problem
 from tabmath.promptpg import costs
 from tabmath.promptpg.style import Style
@@ -15,9 +15,7 @@ from tabmath.promptpg.style import Style
 def add_flags(values: Flags, default_candidates: str) -> None:
     values.add_settings(llm.ModelSettings, engine="HuggingFaceTB/SmolLM2-360M-Instruct")
     values.add_settings(promptpg.TrainSettings, only=("prompt_format", "shot_number", "fixing"))
-    values.add(
-        "solver", str, None, "For TQ-P: a tree solver's folder, to rank the pool's programs."
-    )
+    values.add("solver", str, None, "For TQ-P: a tree solver's folder, to rank programs by.")
     values.add("same_pool", bool, True, "Beside a selector, strategies draw from all of its pool.")
     values.add("chat_turns", bool, None, "Send examples as turns. Default: to any chat model.")
     purpose = f"Candidate examples to draw. {default_candidates}"
@@ -37,6 +35,8 @@ def check_flags(values: Flags, more_strategies: Sequence[str] = ()) -> None:
         raise ValueError("With --api_key_env, name the server too, with --base_url and --engine.")
     if values.base_url and not values.gives("engine"):
         raise ValueError("With --base_url, name the server's model with --engine.")
+    if values.chat_turns:
+        Style.for_model(values.fill(llm.ModelSettings), **style(values))
     allowed = (*strategies.NAMES, *more_strategies)
     if unknown := [name for name in values.strategy or () if name not in allowed]:
         raise ValueError(f"There is no strategy {unknown[0]!r} here; use {', '.join(allowed)}.")
@@ -63,15 +63,14 @@ def named_strategies(
     values: Flags, problems: Sequence[Problem], whole: bool = False
 ) -> dict[str, strategies.Selects]:
     """Those of --strategy, under their titles. Each draws from some `problems`, or the `whole`."""
+    drawn = values.shot_number, len(problems) if whole else values.cand_number, values.seed
+    given = problems, *drawn, lambda: encoder(values), values.prompt_format
 
     def strategy(name: str) -> strategies.Strategy:
-        if name == "manual":
-            source = values.ckpt[0] if values.ckpt else values.data_file or "The training split"
-            return strategies.manual(problems, values.shot_pids, source)
-        drawn = values.shot_number, len(problems) if whole else values.cand_number, values.seed
-        return strategies.strategy(
-            name, problems, *drawn, lambda: encoder(values), values.prompt_format
-        )
+        if name != "manual":
+            return strategies.strategy(name, *given)
+        source = values.ckpt[0] if values.ckpt else values.data_file or "The training split"
+        return strategies.manual(problems, values.shot_pids, source)
 
     return {strategies.title(name): strategy(name) for name in values.strategy or ()}
 
@@ -88,16 +87,3 @@ def print_cost(
     model, think_first = values.fill(llm.ModelSettings), getattr(values, "zero_shot_cot", False)
     way = pool, values.shot_number, Style.for_model(model, **style(values)), think_first
     print(costs.describe(costs.Prompting(*way), model, scored, **training))
-
-
-def report(
-    values: Flags, client: llm.Client, scored: list[Result], notes: list[str], spent: Any = None
-) -> Report:
-    for result in scored[1:]:
-        for name in (
-            n for n in (*strategies.NAMES, "manual") if strategies.title(n) == result.name
-        ):
-            result.file_name = f"results_{name}.json"
-    found = compare(scored, notes, spent)
-    found.notes += selectors.call_notes(client, scored)
-    return found

@@ -8,7 +8,7 @@ from tabmath import caches
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
 from tabmath.training import hosts, migration, run_folder
-from tabmath.training.run_folder import FLAGFILE, RunFolder
+from tabmath.training.run_folder import RunFolder
 
 if TYPE_CHECKING:
     from tabmath.evaluation import Report
@@ -59,9 +59,7 @@ def inherit_flags(
 
     `file_flags` are inherited only if the user names no problems.
     """
-    flagfile = Path(run).expanduser() / FLAGFILE
-    lines = flagfile.read_text().splitlines() if flagfile.exists() else []
-    earlier = dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
+    earlier = run_folder.read_flags(Path(run).expanduser())
     if not values.gives(*_NAMING_PROBLEMS):
         names = [*names, "dataset", "data_root", "test_split", "test_number"]
     for name in [*names, *([] if names_problems(values) else file_flags)]:

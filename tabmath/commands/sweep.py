@@ -49,13 +49,9 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
     from tabmath.evaluation import sweeps  # --help should not wait for it.
 
     # The grid's values and the seeds are not among the settings, so a sweep can be extended.
-    fixed = {
-        name: value for name, value in common.settings().items() if name not in {*grid, "seed"}
-    }
+    fixed = {n: value for n, value in common.settings().items() if n not in {*grid, "seed"}}
     settings = {"command": f"sweep {values.command}", "grid": list(grid), **fixed}
-    given = "".join(
-        f"{common[name].serialize()}\n" for name in sorted(common) if common.gives(name)
-    )
+    given = "".join(f"{common[n].serialize()}\n" for n in sorted(common) if common.gives(n))
     with runs.open_folder(values, common, "sweep", settings, given) as folder:
         as_begun = {name: common[name].value for name in FORMER_VALUES if name in common}
         for number, ((point, seed), run) in enumerate(planned.items(), 1):
@@ -65,9 +61,8 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
             run.ckpt_root, run.label = str(folder.path), urllib.parse.quote(described, safe="=")
             run.default_to(**as_begun)
             module.main(run)
-        report = sweeps.report(
-            folder, [*grid], {k: folder.path / r.label for k, r in planned.items()}
-        )
+        folders = {key: folder.path / run.label for key, run in planned.items()}
+        report = sweeps.report(folder, [*grid], folders)
         sets = dict.fromkeys(run.fill(Source).test_title for run in planned.values())
         report.notes.insert(0, f"Scored on {'; '.join(sets)}.")
         runs.finish(folder, f"{values.command}, with seeds {', '.join(seeds)}", report, {})

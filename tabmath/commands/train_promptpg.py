@@ -10,15 +10,14 @@ from pathlib import Path
 from tabmath import llm, promptpg
 from tabmath.commands import flags, prompting, runs
 from tabmath.data import splits
-from tabmath.evaluation import selectors
+from tabmath.evaluation import prompting_reports, selectors
 from tabmath.evaluation.strategies import ZERO_SHOT
 from tabmath.problems import Problem
 from tabmath.promptpg import plans, prompts, solutions, strategies
 from tabmath.promptpg.settings import METHODS, TrainSettings
-from tabmath.reports import page
-from tabmath.training import metrics
+from tabmath.training import run_folder
 
-_QUICK_START = {"max_calls": 60, "prompt_format": prompts.PROGRAMS}
+_QUICK_START_CALLS = 60
 
 
 def define_flags() -> flags.Flags:
@@ -38,25 +37,22 @@ def main(values: flags.Flags) -> None:
     runs.set_up_jax(values)
     prompting.check_flags(values)
     source = values.fill(splits.Source)
-    _quick_start_by_default(values)
+    named = values.label and Path(values.ckpt_root, values.label).expanduser()
+    _quick_start_by_default(values, run_folder.read_settings(named) if named else {})
     problems, test = prompting.load_problems(values, source)
     settings = _settings(values, len(problems))
-    named = values.label and Path(values.ckpt_root, values.label)
     budget = budgets.for_run(settings, bool(values.base_url), named)
     at_first = dataclasses.replace(settings, max_calls=budget.first_max_calls)
     plan = plans.draw(problems, values.cand_number, values.train_number, at_first)
     test = source.first("test", test, values.test_number)
     source.check_apart([*plan.pool, *plan.asked], test)
     written = solutions.most_calls(plan.pool, at_first)
-    # Until the model has written solutions, the answers stand in for them.
-    shown = [dataclasses.replace(e, solution=e.solution or e.answer) for e in plan.pool]
-    shown = shown if written else plan.pool
+    shown = solutions.with_stand_ins(plan.pool) if written else plan.pool
     ways = [ZERO_SHOT._replace(pool=shown), *_others(values, shown, shown).values()]
     selectors.check_prompts(ways, plan.asked + test, values.prompt_format, values.shot_number)
     if values.reward == "likelihood":
-        selectors.check_likelihoods(
-            values.fill(llm.ModelSettings), plan.asked, values.prompt_format
-        )
+        model = values.fill(llm.ModelSettings)
+        selectors.check_likelihoods(model, plan.asked, values.prompt_format)
     if values.dry_run:
         calls = {"calls": plan.most_calls(budget.calls, written), "epochs": values.epochs}
         prompting.print_cost(values, shown, test * len(ways), asked=plan.asked, **calls)
@@ -86,34 +82,28 @@ def main(values: flags.Flags) -> None:
         by_name = {selector.title: selector, **_others(values, selector.pool, problems)}
         scored = selectors.score_selectors(by_name, test, client, **style)
         notes = [*selectors.pool_notes(by_name, test, plan.asked), *selector.notes]
-        report = prompting.report(values, client, scored, notes, selector.spent)
-        steps = [line for line in metrics.read(folder.path) if line["replies"]]
-        panels = {"Mean reward": ["reward"], "Policy entropy (nats)": ["entropy"]}
-        report.details["curves"] = page.curves(steps, "calls", panels) if steps else None
+        report = prompting_reports.of_accuracy(client, scored, notes, selector.spent, folder.path)
         runs.finish(folder, f"{values.engine} on {source.test_title}", report, values.settings())
 
 
-def _quick_start_by_default(values: flags.Flags) -> None:
+def _quick_start_by_default(values: flags.Flags, stored: dict) -> None:
     chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
     if values.dataset == "sample" and not chosen:
-        values.default_to(**_QUICK_START)
+        prompt_format = stored.get("prompt_format", prompts.PROGRAMS)
+        values.default_to(max_calls=_QUICK_START_CALLS, prompt_format=prompt_format)
 
 
 def _others(values: flags.Flags, pool: Sequence[Problem], split: Sequence[Problem]) -> dict:
     """The strategies that are scored beside the selector."""
-    named = prompting.named_strategies(
-        values, pool if values.same_pool else split, values.same_pool
-    )
+    drawn_from = pool if values.same_pool else split
+    named = prompting.named_strategies(values, drawn_from, values.same_pool)
     return named | ({"Zero-shot": ZERO_SHOT} if values.zero_shot and named else {})
 
 
 def _settings(values: flags.Flags, problem_count: int) -> TrainSettings:
     """Also gives the flags that were left out the values that suit the method and the data."""
-    if (
-        values.prompt_format == prompts.PROGRAMS
-        and values.method != "paper"
-        and not values.base_url
-    ):
+    has_likelihoods = values.method != "paper" and not values.base_url
+    if values.prompt_format == prompts.PROGRAMS and has_likelihoods:
         values.default_to(reward="likelihood")
     if values.data_file:
         values.default_to(test_number=-1)

@@ -143,25 +143,6 @@ def pool_notes(
     return notes
 
 
-def call_notes(client: llm.Client, scored: Sequence[Result] = ()) -> list[str]:
-    """What a client's calls cost, and how they differed from what was asked."""
-    usage, notes = client.usage, []
-    if refused := sorted({name for result in scored for name in result.args}):
-        notes.append(f"The server refused {' and '.join(refused)}, and so used its own default.")
-    if usage.truncated:
-        notes.append(
-            f"The server seems to have truncated {usage.truncated:,} prompts. "
-            "Give the model a longer context, and then another --cache_dir."
-        )
-    if any(result.summary["upper_bound"] for result in scored):
-        notes.append("An upper bound: the prompt format shows each problem's own solution.")
-    return [
-        *notes,
-        f"Calls made: {usage.calls:,} ({usage.prompt_tokens:,} tokens in, {usage.reply_tokens:,} "
-        f"out). Replies reused: {usage.reused:,}. Failed: {usage.failed:,}.",
-    ]
-
-
 def _attempt(
     client: llm.Client,
     problems: Sequence[Problem],

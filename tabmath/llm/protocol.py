@@ -67,7 +67,7 @@ class ModelSettings:
             return self.is_chat
         from tabmath.networks.pretrained import Pretrained
 
-        return Pretrained(self.engine, "llama").has_chat_template
+        return Pretrained(self.engine, "llama", newest=False).has_chat_template
 
     @property
     def token_limit(self) -> int:

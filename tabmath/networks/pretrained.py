@@ -109,8 +109,7 @@ class Pretrained:
     @property
     def has_chat_template(self) -> bool:
         """Told from the files, so that the tokenizer need not load."""
-        settings = self.folder / "tokenizer_config.json"
-        in_settings = settings.exists() and json.loads(settings.read_bytes()).get("chat_template")
+        in_settings = self.read_json("tokenizer_config.json").get("chat_template")
         return bool(in_settings) or (self.folder / "chat_template.jinja").exists()
 
     @functools.cached_property

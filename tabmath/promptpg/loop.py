@@ -98,12 +98,8 @@ def train(
 
     def selector_with(params: Params) -> Selector:
         weights = jax.device_get(trainer.learner.selector_params(params))
-        selector = Selector(weights, *pool, encoder, prompt_format, settings.shot_number, template)
-        selector.chat_turns, selector.escape_line_breaks = (
-            style.chat_turns,
-            style.escape_line_breaks,
-        )
-        return selector
+        shots = settings.shot_number
+        return Selector(weights, *pool, encoder, prompt_format, shots, template, **style.layout)
 
     with tqdm(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
         rewards.on_reply = bar.update

@@ -10,6 +10,8 @@ import jax.numpy as jnp
 from tabmath.promptpg import policy, reranker
 from tabmath.promptpg.policy import Params
 
+_RANKS = {"rewards": 1, "problems": 2, "start": 2, "pairs": 3, "traits": 2}
+
 
 class Batch(NamedTuple):
     """For Algorithm 1: picks that the present policy drew."""
@@ -77,9 +79,8 @@ def replay_loss(params: Params, batch: Replay) -> jax.Array:
 
 def masked[Rows: (Batch, Replay)](batch: Rows) -> Rows:
     """With a mask that also leaves out rows that are not finite, and zeros in all masked rows."""
-    ranks = {"rewards": 1, "problems": 2, "start": 2, "pairs": 3, "traits": 2}
-    parts = {name: getattr(batch, name) for name in ranks if name in batch._fields}
-    chex.assert_rank([batch.picks, *parts.values()], [2, *map(ranks.__getitem__, parts)])
+    parts: dict[str, Any] = {n: getattr(batch, n) for n in _RANKS if n in batch._fields}
+    chex.assert_rank([batch.picks, *parts.values()], [2, *map(_RANKS.__getitem__, parts)])
     chex.assert_equal_shape_prefix([batch.picks, *parts.values()], 1)
     mask = jnp.ones(len(batch.picks), bool)
     if batch.mask is not None:

@@ -4,9 +4,10 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from tabmath.problems import Problem
@@ -85,8 +86,9 @@ class Reranking:
         noise, pooling = _noise(rewards, ids[mask])
         start, found = zip(*map(self._described, map(tuple, table.tolist())), strict=True)
         scaled = np.pad((rewards - rewards[:1]) / noise, (0, self._size - len(requests)))
-        given = table[:, 1:], np.stack(start), np.stack(found), self._traits[table[:, 0]], scaled
-        state, measured = _update(state, losses.Replay(*given, ids, mask, pooling))
+        described: Any = np.stack(start), np.stack(found), self._traits[table[:, 0]], scaled, ids
+        replay = losses.Replay(jnp.asarray(table[:, 1:]), *described)
+        state, measured = _update(state, replay._replace(mask=mask, pooling=pooling))
         trust = reranker.trust(state.params)
         return state, measured | {"entropy": self._entropy, "trust": trust}
 

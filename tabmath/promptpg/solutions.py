@@ -33,6 +33,11 @@ def most_calls(pool: Sequence[Problem], settings: TrainSettings) -> int:
     return min(sum(not example.solution for example in pool), affordable, MOST_CALLS)
 
 
+def with_stand_ins(pool: Sequence[Problem]) -> list[Problem]:
+    """With answers for the solutions that are still to be written, to check and cost a run."""
+    return [dataclasses.replace(each, solution=each.solution or each.answer) for each in pool]
+
+
 def for_pool(
     pool: Sequence[Problem], client: Client, style: Style, settings: TrainSettings, folder: Path
 ) -> tuple[Sequence[Problem], dict[str, int]]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 from tabmath import answers
 from tabmath.domains import Solution, grammars
@@ -41,6 +42,11 @@ class Style:
         if fixing == "grammar" and model.base_url:
             fixing = "repair"
         return cls(prompt_format, template, turns, escape_line_breaks, fixing)
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """What a run and its selector keep, so that their prompts stay as they began."""
+        return {"chat_turns": self.chat_turns, "escape_line_breaks": self.escape_line_breaks}
 
     def text(self, examples: Sequence[Problem], problem: Problem) -> str:
         """The prompt as one text."""

@@ -45,10 +45,7 @@ class SelectorTrainer(Trainer[_Progress]):
         run: str,
         budget: budgets.Budget,
     ) -> None:
-        asking = {
-            name: getattr(rewards.style, name) for name in ("chat_turns", "escape_line_breaks")
-        }
-        self.fixed = {"budget": budget[:2], **asking}
+        self.fixed = {"budget": budget[:2], **rewards.style.layout}
         # Format 1's own learner had other weights. Its replies teach ours.
         stored = checkpointer.read_metadata(folder)
         self.has_former_weights = bool(
@@ -113,11 +110,8 @@ class SelectorTrainer(Trainer[_Progress]):
     @property
     @override
     def stopped(self) -> bool:
-        return (
-            self.progress.ran_out
-            or not (self.held_out or self.settings.method == "paper")
-            or not self.most_calls
-        )
+        could_be_kept = self.held_out or self.settings.method == "paper"
+        return self.progress.ran_out or not (could_be_kept and self.most_calls)
 
     @override
     def batches(self, epoch: int) -> list[np.ndarray]:
@@ -146,7 +140,7 @@ class SelectorTrainer(Trainer[_Progress]):
         if progress.best_reward is None:  # Until an epoch is whole, the latest weights stand.
             self.best_params = self.state.params
         reward, epoch = sum(earned) / max(len(earned), 1), self.position.epoch + 1
-        line = {"step": self.position.step, "epoch": epoch, **self.rewards.spent}
+        line: dict[str, Any] = {"step": self.position.step, "epoch": epoch, **self.rewards.spent}
         line |= {name: float(value) for name, value in measured.items()}
         metrics.append(self.folder, line | {"replies": len(earned), "reward": reward})
         bar.total = self._expected_calls(self.rewards.spent["calls"] - calls_before)

@@ -24,6 +24,12 @@ def read_settings(path: Path) -> dict[str, Any]:
     return migration.upgraded(stored["settings"])
 
 
+def read_flags(path: Path) -> dict[str, str]:
+    """Those of the folder's flagfile that have a value, as text."""
+    lines = (path / FLAGFILE).read_text().splitlines() if (path / FLAGFILE).exists() else []
+    return dict(line.removeprefix("--").split("=", 1) for line in lines if "=" in line)
+
+
 def _files(path: Path) -> set[str]:
     return {file.name for file in path.glob("[!.]*")}
 

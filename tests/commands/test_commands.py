@@ -210,7 +210,7 @@ def test_no_flags_is_the_quick_start():
     plain(["train"])
     configured(["train", f"--flagfile={EXPERIMENTS}/configs/promptpg_quickstart.cfg"])
     for values in (plain, configured):
-        train_promptpg._quick_start_by_default(values)
+        train_promptpg._quick_start_by_default(values, {})
     assert plain.settings() == configured.settings()
 
 

@@ -84,10 +84,10 @@ class _Parser:
 
     def _calls(self, call: Call, wanted: int) -> Iterator[Reading]:
         for operator in (each for each in OPERATORS.values() if each.result & wanted):
-            symbols = (operator.symbol, operator.written_for_one)
+            symbols = (operator.symbol, operator.written_for_one or operator.symbol)
             if call.symbol in symbols:
                 distance = 0.0
-            elif self.lenient and self._meant(call.symbol) in filter(None, symbols):
+            elif self.lenient and self._meant(call.symbol) in symbols:
                 distance = _LOOKED_UP
             else:
                 continue
@@ -106,7 +106,8 @@ class _Parser:
     ) -> Iterator[tuple[float, Reading | None, Reading | None]]:
         """The ways to share out the arguments."""
         left, right = operator.left, operator.right
-        usual = [leaf and (0, (leaf,)) for leaf in names.defaults(self.example, operator)]
+        defaults = names.defaults(self.example, operator)
+        usual: list[Reading | None] = [(0, (leaf,)) if leaf else None for leaf in defaults]
         match call.arguments:
             case (condition, str() as first, str() as second) if right == LABELS:
                 labels = Leaf(f"{first} or {second}", LABELS, (first, second))
