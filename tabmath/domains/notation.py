@@ -27,7 +27,7 @@ _MIRRORED = str.maketrans("<>", "><")
 _MOST_DIGITS = 38
 
 _FENCED = re.compile(r"```(?:\w*\n)?(.*?)(?:```|\Z)", re.DOTALL)
-_LEAD_IN = re.compile(r"""^(?:[^"'(]*:\s|[A-Za-z_]\w*\s*=(?!=)|return\b|>>>)\s*""")
+_LEAD_IN = re.compile(r"""^(?:[^"'(]*:\s|[A-Za-z ]*\bis\s|[A-Za-z_]\w*\s*=(?!=)|return\b|>>>)\s*""")
 _QUOTED = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
 _TYPESET = str.maketrans({"“": '"', "”": '"', "×": "*", "÷": "/", "−": "-", "≥": ">=", "≤": "<="})
 _MENDS = (
@@ -162,12 +162,30 @@ def read(reply: str, repair: bool) -> Node:
             node = parse(text)
         except ValueError:
             continue
-        match node:
-            case Call("print", (inner,)):
-                return inner
-            case Call():
-                return node
+        if isinstance(node, Call):
+            return _without_idioms(node)
     return parse(reply)
+
+
+def _without_idioms(node: Node) -> Node:
+    """With Python's own functions, which programs lack, in terms of ours."""
+    if not isinstance(node, Call):
+        return node
+    arguments = tuple(map(_without_idioms, node.arguments))
+    match node.symbol, arguments:
+        case "print" | "float", (inner,):
+            return inner
+        case "round", (inner, Fraction() as places) if places >= 2:  # Fewer would be asked for.
+            return inner
+        case "abs", (Call("-", operands),):
+            return Call("gap", operands)
+        case "sum", (_, _, *_) if all(map(_is_amount, arguments)):
+            return joined("+", arguments)
+    return Call(node.symbol, arguments)
+
+
+def _is_amount(node: Node) -> bool:
+    return isinstance(node, Fraction) or (isinstance(node, Call) and node.symbol == "value")
 
 
 def _candidates(reply: str) -> Iterator[str]:

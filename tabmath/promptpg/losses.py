@@ -68,7 +68,8 @@ def replay_loss(params: Params, batch: Replay) -> jax.Array:
     """
     batch = masked(batch)
     own = (reranker.own_effects(params)[batch.picks] * batch.traits[:, None]).sum(-1)
-    worths = reranker.trust(params) * batch.start + own + reranker.pair_worth(params, batch.pairs)
+    shared = (batch.pairs * reranker.shared_effects(params)).sum(-1)
+    worths = reranker.trust(params) * batch.start + own + shared
     unexplained = batch.rewards - worths.sum(-1)
     baselines, common = jax.lax.stop_gradient(_baselines(unexplained, batch))
     # Each problem's own baseline has a prior too, without which this would not be one objective.

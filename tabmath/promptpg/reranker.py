@@ -40,9 +40,9 @@ def own_effects(params: Params) -> Any:
     return PRIOR_DEVIATIONS["own"] * params["own"]
 
 
-def pair_worth(params: Params, pairs: Any) -> Any:
-    """From [..., features] to [...]."""
-    return (pairs * (PRIOR_DEVIATIONS["shared"] * params["shared"])).sum(-1)
+def shared_effects(params: Params) -> Any:
+    """What each feature of a pair is worth."""
+    return PRIOR_DEVIATIONS["shared"] * params["shared"]
 
 
 def penalty(params: Params) -> jax.Array:
@@ -96,4 +96,4 @@ def rerank(params: Params, worths: jax.Array, pairs: jax.Array, shot_number: int
         [batch, shot_number] places on the shortlist, the best first.
     """
     chex.assert_equal_shape_prefix([worths, pairs], 2)
-    return jax.lax.top_k(worths + pair_worth(params, pairs), shot_number)[1]
+    return jax.lax.top_k(worths + (pairs * shared_effects(params)).sum(-1), shot_number)[1]

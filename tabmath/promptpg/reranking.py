@@ -11,7 +11,16 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath.problems import Problem
-from tabmath.promptpg import losses, pairs, reranker, similarity, steps, strategies
+from tabmath.promptpg import (
+    losses,
+    pairs,
+    prompts,
+    reranker,
+    similarity,
+    steps,
+    strategies,
+    transfer,
+)
 from tabmath.promptpg.learners import Encoded, Learned
 from tabmath.promptpg.policy import Params
 from tabmath.promptpg.rewards import Request
@@ -55,6 +64,7 @@ class Reranking:
         self._asked = functools.cache(self._look_at)
         self._described = functools.cache(self._describe)
         self._entropy = 0.0
+        self._start["pair_weights"] = self._free_pair_weights(held_out)
 
     def init(self, key: jax.Array) -> steps.State:
         sizes = len(self._keys), self._traits.shape[1], pairs.COUNT
@@ -71,9 +81,9 @@ class Reranking:
         )
         listed, self._entropy = np.asarray(places), float(entropies.mean())
         found = np.stack([self._pairs(*each) for each in zip(rows, listed, strict=True)])
-        return np.take_along_axis(
-            listed, np.asarray(reranker.rerank(params, worths, found, shots)), 1
-        )
+        worths += reranker.trust(params) * (found @ self._start["pair_weights"])
+        picks = reranker.rerank(params, worths, found, shots)
+        return np.take_along_axis(listed, np.asarray(picks), 1)
 
     def learn(
         self, state: steps.State, latest: Sequence[Request], known: Mapping[Request, float]
@@ -94,6 +104,17 @@ class Reranking:
 
     def selector_params(self, params: Params) -> Params:
         return {"resemblance": self._start, "reranker": params}
+
+    def _free_pair_weights(self, held_out: Sequence[Problem]) -> np.ndarray:
+        """The start's own, which only programs can give."""
+        problems, features = self._pool
+        unseen = set(map(strategies.identity, held_out))
+        usable = [i for i, each in enumerate(problems) if strategies.identity(each) not in unseen]
+        if self._settings.prompt_format != prompts.PROGRAMS or len(usable) < 2:
+            return np.zeros(pairs.COUNT, np.float32)
+        places = np.array(usable[:: -(-len(usable) // transfer.MOST_PROBLEMS)])
+        queries = similarity.queries(self._start, [problems[i] for i in places], features[places])
+        return transfer.fit(places, queries, self._keys, self._example)
 
     def _profile(self, part: Encoded, place: int) -> pairs.Profile:
         given = part.problems[place], part.features[place]
@@ -118,8 +139,9 @@ class Reranking:
     def _describe(self, request: Request) -> tuple[np.ndarray, np.ndarray]:
         """A replay's `start` and `pairs` for one row."""
         row, *picks = request
-        logits = self._keys[picks] @ self._queries[row]
-        return logits - self._asked(row).best_logit, self._pairs(row, picks)
+        found = self._pairs(row, picks)
+        logits = self._keys[picks] @ self._queries[row] + found @ self._start["pair_weights"]
+        return logits - self._asked(row).best_logit, found
 
 
 def _distinct(parts: Sequence[Encoded], without: Sequence[Problem]) -> Encoded:

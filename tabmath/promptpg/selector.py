@@ -11,14 +11,23 @@ from tabmath import answers
 from tabmath.domains import Solution
 from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
-from tabmath.promptpg import pairs, policy, programs, prompts, reranker, spaces, stored, strategies
+from tabmath.promptpg import (
+    pairs,
+    policy,
+    programs,
+    prompts,
+    reranker,
+    similarity,
+    spaces,
+    stored,
+    strategies,
+)
 from tabmath.promptpg.features import Encoder
 from tabmath.promptpg.style import Style
 from tabmath.promptpg.validation import Check
 from tabmath.training import checkpoints, migration
 
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
-_BLOCK = 64  # Problems that are scored together, which bounds the memory.
 
 type Count = Callable[[str], int]
 
@@ -130,8 +139,7 @@ class Selector:
             return [[] for _ in problems]
         features = self.encoder(problems, self.prompt_format)
         embedded = spaces.of_problems(self.params, problems, features)
-        blocks = np.split(embedded, range(_BLOCK, len(embedded), _BLOCK))
-        scores = (row for block in blocks for row in block @ self._embedded.T)
+        scores = similarity.products(embedded, self._embedded)
         return [self._best(*each, fits) for each in zip(problems, features, scores, strict=True)]
 
     def _leading(
@@ -140,12 +148,12 @@ class Selector:
         """The places of the best examples, and their scores once the shortlist is reranked."""
         count = min(_LOOKED_AT + self.shot_number, len(scores))
         leading = np.sort(np.argpartition(-scores, count - 1)[:count])
-        scores, weights = scores[leading], self.params.get("reranker")
-        if weights and weights["shared"].any():
+        scores, weights = scores[leading], spaces.pair_weights(self.params)
+        if weights.any():
             listed = np.argsort(-scores, kind="stable")[: reranker.SHORTLIST]
             asked = pairs.profile(problem, features, self.prompt_format)
             found = pairs.features(asked, [*map(self._profile, leading[listed].tolist())])
-            gains = reranker.pair_worth(weights, found)
+            gains = found @ weights
             scores[listed] += gains - gains.min()  # So none falls behind the unlisted.
         return leading, scores
 

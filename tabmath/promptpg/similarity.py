@@ -8,7 +8,7 @@ import collections
 import itertools
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ WORDING_SIZE = 256
 _TEMPERATURE = 0.4  # Leaves room to explore beyond the nearest few.
 _NEARNESS = 0.5  # The weight of the encoder's cosine, beside that of the solutions.
 _RIDGE = 1.0
+_BLOCK = 64
 REPETITION = 0.2 / _TEMPERATURE  # What a later pick loses for a solution like an earlier pick's.
 _COMMON_SHARE = 0.25  # Of what is learned from one problem, how much holds for all.
 
@@ -32,6 +33,12 @@ _PROGRAM_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[\d.]+|(\w+|[<>=*/]+|\S)')
 def unit(vectors: np.ndarray) -> np.ndarray:
     """At length one, so that their products are cosines. Zero stays zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def products(queries: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
+    """Each query's with all the keys. A few are worked out at a time, which bounds the memory."""
+    for block in np.split(queries, range(_BLOCK, len(queries), _BLOCK)):
+        yield from block @ keys.T
 
 
 def words(text: str, keep_numbers: bool = False) -> list[str]:

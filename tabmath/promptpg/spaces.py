@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts, reranker, similarity
+from tabmath.promptpg import pairs, prompts, reranker, similarity
 from tabmath.promptpg.policy import Params
 
 
@@ -37,6 +37,14 @@ def of_examples(
     # Examples that were added after training have no effects of their own.
     own = reranker.own_effects(params["reranker"])[first:]
     return np.hstack([np.pad(own, ((0, len(examples) - len(own)), (0, 0))), keys])
+
+
+def pair_weights(params: Params) -> np.ndarray:
+    """What each of a pair's features adds to its score: the start's share, and what was learned."""
+    if "resemblance" not in params:
+        return np.zeros(pairs.COUNT)
+    learned, start = params["reranker"], params["resemblance"]["pair_weights"]
+    return reranker.trust(learned) * start + reranker.shared_effects(learned)
 
 
 def repetition(

@@ -29,9 +29,10 @@ def upgraded_weights(
     keys = similarity.keys(params["resemblance"], pool, features, prompt_format)
     own = np.pad(correction["own"], ((0, len(pool) - len(correction["own"])), (0, 0)))
     effects = (keys @ correction["shared"] + own) / _REWARD_PER_LOGIT
+    no_pairs = np.zeros(pairs.COUNT, np.float32)
     weights = {
         "log_trust": np.zeros((), np.float32),
         "own": effects / reranker.PRIOR_DEVIATIONS["own"],
-        "shared": np.zeros(pairs.COUNT, np.float32),
+        "shared": no_pairs,
     }
-    return {"resemblance": params["resemblance"], "reranker": weights}
+    return {"resemblance": params["resemblance"] | {"pair_weights": no_pairs}, "reranker": weights}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import scipy.spatial
 
-from tabmath import llm, promptpg
+from tabmath import Problem, llm, promptpg
 from tabmath.data import sample as sample_set
 from tabmath.promptpg import reranking, similarity, strategies, validation
 from tabmath.training import metrics
@@ -211,3 +211,26 @@ def test_it_explores_near_a_start_that_is_good_and_keeps_its_reward(train, sampl
     steps = metrics.read(tmp_path / "run")
     assert np.mean([step["reward"] for step in steps[2:]]) > 0.5  # The best is 0.7.
     assert steps[-1]["trust"] > 0.3 and accuracy(selector, same_kind, sample[300:]) > 0.82
+
+
+def test_programs_teach_the_start_what_its_encoder_cannot_see(tmp_path):
+    rng = random.Random(0)
+
+    def problem(number):
+        """Only how many of the table's names it has tells how many terms its program needs."""
+        names = ["".join(rng.sample("bcdfghjklm", 4)) for _ in range(5)]
+        asked = names[: rng.choice([1, 2, 3])]
+        words = [*asked, *("".join(rng.sample("npqrstvwxz", 4)) for _ in range(3 - len(asked)))]
+        table = "\n".join(f"{name} | 1" for name in names)
+        program = " + ".join(f'value("{name}")' for name in asked)
+        return Problem(" ".join(words), len(asked), table, pid=str(number), program=program)
+
+    def same_shape(problem, examples):
+        return problem.answer == examples[-1].answer
+
+    problems = [problem(number) for number in range(1300)]
+    pool, test = problems[:1200], problems[1200:]
+    settings = promptpg.TrainSettings(prompt_format="TQ-P", max_calls=0)
+    start = promptpg.train(pool, pool, Simulated(pool, None), WordEncoder(), settings, tmp_path)
+    nearest = promptpg.Selector.nearest(pool, WordEncoder(), "TQ-P")
+    assert accuracy(nearest, same_shape, test) < 0.6 and accuracy(start, same_shape, test) > 0.85

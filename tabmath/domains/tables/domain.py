@@ -100,7 +100,9 @@ class Tables(Domain):
     def run(self, example: TableExample, reply: str, repair: bool = True) -> Solution:
         items = parser.to_items(example, notation.read(reply, repair), lenient=repair)
         items = repairs.nearest_valid(example, items) if repair else items
-        return example.solution_of(items)._replace(expression=printer.write(example, items))
+        solution = example.solution_of(items)._replace(expression=printer.write(example, items))
+        faults = [] if solution.value is not None else [repairs.fault(example, items)]
+        return solution._replace(steps=(*solution.steps, *faults))
 
     @override
     def grammar(self, example: TableExample) -> str:

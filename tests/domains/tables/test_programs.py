@@ -66,6 +66,7 @@ def test_a_synthetic_tree_of_any_operator_keeps_its_value_as_text():
         '5 * value("Pasta") + 3 * value("soups")',
         "5 * value(pasta) + 3 * get('soup')",
         '5 * "pasta" + 3 * "soup"',
+        'The program is round(5 * value("pasta") + 3 * value("soup"), 2).',
         '5 * value("pasta", "column 2") + 3 * total("Price", "soup")',
         '5 * value("pasta") + 3 * value("pie")',  # A row that the question does not name.
         '5 * value("pasta") + 3 * value("pasta")',
@@ -79,6 +80,19 @@ def test_a_reply_is_repaired_to_the_nearest_valid_program(reply):
     assert ran.steps[-1] == "$32.50 + $9.00: $41.50"
 
 
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ('abs(value("Sold", "Mop") - value("Sold", "Pen"))', "27"),
+        ('sum(value("Sold", "Mop"), value("Sold", "Pen"), 1)', "34"),
+        ('sum("Sold", "Mop", "Pen")', "33"),
+        ('largest("Sold")', "Pen"),
+    ],
+)
+def test_pythons_own_idioms_are_understood(reply, answer):
+    assert programs.run(Problem("Of pens and mops?", table=SHOP), reply).answer == answer
+
+
 def test_without_repair_a_program_is_run_as_written():
     assert programs.run(DINNER, '3 * value("pie")', repair=False).answer == "6"
     assert programs.run(DINNER, 'value("Pasta")', repair=False).answer is None
@@ -89,7 +103,7 @@ def test_without_repair_a_program_is_run_as_written():
 )
 def test_a_row_that_the_table_lacks_is_never_another_row(table, asked):
     ran = programs.run(Problem(f"What about {asked}?", table=table), f'value("{asked}")')
-    assert ran.answer is None
+    assert ran.answer is None and ran.steps[-1] == f"The table has no {asked!r}."
 
 
 def test_a_row_that_the_question_calls_otherwise_stays():

@@ -22,6 +22,7 @@ from tabmath.domains.tables.operators import (
 )
 from tabmath.domains.tables.text import names
 from tabmath.tables import cells
+from tabmath.tables.grid import COLUMNS
 from tabmath.tables.quantities import Quantity
 
 type Items = tuple[str | Leaf, ...]  # In prefix order.
@@ -38,7 +39,11 @@ def to_items(example: TableExample, node: Node, lenient: bool) -> Items:
 
     A `lenient` reading is the nearest one. It may have leaves with no value, for unknown names.
     """
-    reading = _Parser(example, lenient).read(node, ANSWER)
+    parser = _Parser(example, lenient)
+    reading = parser.read(node, ANSWER)
+    if lenient and not reading and isinstance(node, Call):  # Rows stand for their names.
+        first = example.reading.grid.name(COLUMNS, 0)
+        reading = parser.read(Call("lookup", (first, node)), ANSWER)
     if not reading:
         raise ValueError(f"{notation.to_text(node)} is not a program over this table.")
     return reading[1]

@@ -6,7 +6,7 @@ gives no value, and never another row's.
 
 from collections.abc import Iterator
 
-from tabmath.domains.tables import linking
+from tabmath.domains.tables import language, linking
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.language import Leaf
 from tabmath.domains.tables.linking import Link
@@ -24,6 +24,15 @@ def nearest_valid(example: TableExample, items: Items) -> Items:
         return items
     changed = (each for each in _neighbours(example, items))
     return next((each for each in changed if example.solution_of(each).value is not None), items)
+
+
+def fault(example: TableExample, items: Items) -> str:
+    """Why a program has no value."""
+    leaves = (item for item in items[1:] if isinstance(item, Leaf))
+    if unknown := next(filter(_is_unknown, leaves), None):
+        return f"The table has no {unknown.name!r}." if unknown.name else "No column is named."
+    has_result = language.evaluate(example.reading.grid, items) is not None
+    return "The result is none of the choices." if has_result else "The program has no value."
 
 
 def _mentions(example: TableExample) -> list[Link]:
