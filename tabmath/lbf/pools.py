@@ -2,17 +2,20 @@
 
 import contextlib
 import dataclasses
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tabmath import domains
+from tabmath import caches, domains
 from tabmath.domains import Domain, Example
 from tabmath.domains.programs import Tree
 from tabmath.lbf import usable
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem
+from tabmath.training import checkpoints
 
 _TREES = 16
+_REVISION = 1  # In the cache's keys. Raise it with any change to a search or a printer.
 
 
 def with_programs(
@@ -24,12 +27,25 @@ def with_programs(
         problems: With their answers. They may be plain, or about tables, or both.
         solver: Its likeliest tree that reaches the answer is taken. Without one, or where it has
             no such tree, the search's first is.
-        cache_dir: Where the search keeps what it finds.
+        cache_dir: Where what is found is kept.
 
     Returns:
         The problems in their order. One that had a `program` keeps it, and one for which none is
         found has None.
     """
+    weights = solver and [solver.constants, checkpoints.digest(solver.params)]
+    key = caches.digest(["programs", _REVISION, weights, [each.to_record() for each in problems]])
+    with contextlib.closing(caches.Cache(caches.cache_folder(cache_dir) / "trees.sqlite")) as cache:
+        if not (stored := cache.get(key)):
+            stored = json.dumps(_find(problems, solver, cache_dir)).encode()
+            cache.add({key: stored})
+    pairs = zip(problems, json.loads(stored), strict=True)
+    return [dataclasses.replace(problem, program=program) for problem, program in pairs]
+
+
+def _find(
+    problems: Sequence[Problem], solver: Solver | None, cache_dir: str | Path | None
+) -> list[str | None]:
     programs = {place: each.program for place, each in enumerate(problems) if each.program}
     kinds = [domains.for_problems([problem]) for problem in problems]
     for kind in dict.fromkeys(kinds):
@@ -42,7 +58,7 @@ def with_programs(
         examples = _unsolved(domain, own, programs)
         found = domain.search([*examples.values()], _TREES, cache_dir)
         programs |= _written(domain, examples, found)
-    return [dataclasses.replace(p, program=programs.get(place)) for place, p in enumerate(problems)]
+    return [programs.get(place) for place in range(len(problems))]
 
 
 def _unsolved(

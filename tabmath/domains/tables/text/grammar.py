@@ -24,7 +24,8 @@ from tabmath.tables import cells
 
 _RULES = {NUMBER: "number", NUMBERS: "numbers", TEXTS: "texts", SELECTION: "selection"}
 _RULES |= {TRUTH: "truth", TEXT: "text"}
-_SEVERAL = "several"  # A selection other than one row by name, of which a mean is pointless.
+# Selections: one row or column by name, and any other. A mean of the first would be pointless.
+_NAMED, _SEVERAL = "named", "several"
 _OPEN_QUESTIONS = ("how", "what", "which", "who", "when", "where")
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
 
@@ -44,6 +45,7 @@ def of(example: TableExample) -> str:
         rules[f"one_{rule}"] = [*_written(example, leaves[kind]), *ways]
         if kind == SELECTION:
             groups = [x for x in leaves[kind] if x.selection and len(x.selection.places) != 1]
+            rules[_NAMED] = _written(example, [x for x in leaves[kind] if x not in groups])
             rules[_SEVERAL] = [*_written(example, groups), *ways, *chains]
     if not leaves[NUMBERS]:  # Or else a model could open a call that nothing can close.
         rules = {
@@ -83,7 +85,7 @@ def _calls(example: TableExample, operator: TableOperator) -> Iterator[str]:
     usual_left, usual_right = names.defaults(example, operator)
     for symbol in filter(None, (operator.symbol, operator.written_for_one)):
         summarizes = symbol == operator.symbol and operator.signature[:2] == (NUMBERS, SELECTION)
-        second = _SEVERAL if summarizes else right
+        second = _NAMED if symbol == operator.written_for_one else _SEVERAL if summarizes else right
         forms = [f'{left} ", " {second}', *([second] if usual_left else [])]
         forms += [left] if usual_right and symbol == operator.symbol else []
         yield from (f'{literal(f"{symbol}(")} {form} ")"' for form in forms)
