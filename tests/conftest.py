@@ -13,9 +13,11 @@ from fake_server import FakeServer
 
 from tabmath import data
 from tabmath.llm import server as server_module
+from tabmath.networks import hub
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+hub.limit_timeout()  # For the references, which transformers downloads itself.
 
 
 @pytest.fixture(autouse=True)

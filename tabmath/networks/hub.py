@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub.utils
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
+
+_LONGEST_TIMEOUT = 86_400  # Seconds.
 
 
 class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
@@ -15,8 +17,14 @@ class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
         super().__init__(*args, **{**options, "delay": 1})
 
 
+def limit_timeout() -> None:
+    """Behind some proxies HF_HUB_ETAG_TIMEOUT is set to decades, which overflows in httpcore2."""
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT)
+
+
 def download(name: str, patterns: Sequence[str], revision: str | None) -> Path:
     """The folder of that commit, or else of the newest, with the files that match."""
+    limit_timeout()
     try:
         return Path(
             huggingface_hub.snapshot_download(
