@@ -5,13 +5,15 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tabmath import formats, lbf, llm, promptpg, seq2seq
+from tabmath import data, formats, lbf, llm, promptpg, seq2seq
 from tabmath.commands import cli
 from tabmath.data import own
 from tabmath.llm.server import Server
-from tabmath.training import migration
+from tabmath.promptpg import similarity
+from tabmath.training import checkpoints, migration
 
 
 @pytest.fixture(params=range(1, formats.VERSION + 1), autouse=True)
@@ -57,13 +59,16 @@ def test_each_former_default_seed_resumes_by_itself(training_seed, model_seed):
         train(model, seed=4)
 
 
+@pytest.mark.parametrize("stored", [1], indirect=True)
 def test_scoring_a_stored_selector_keeps_its_folders_name():
     run = "runs/train-promptpg"
-    promptpg.Selector.load(run, model_config="bert").save(run)  # Its encoder has moved.
+    arrays, metadata = checkpoints.load(path := Path(run, formats.SELECTOR_FILE))
+    checkpoints.save(path, arrays, metadata | {"model_config": "bert"})  # Its encoder has moved.
     cli.run("evaluate", [f"--ckpt={run}", "--cache_dir=cache"])
     assert [path.name for path in Path("runs").glob("evaluate-*")] == ["evaluate-6986dd1c"]
 
 
+@pytest.mark.parametrize("stored", [1], indirect=True)
 def test_rescoring_stored_results_keeps_its_folders_name():
     cli.run("evaluate", ["--results=runs/train-promptpg"])
     assert [path.name for path in Path("runs").glob("evaluate-*")] == ["evaluate-96af8ac5"]
@@ -79,3 +84,19 @@ def test_the_trained_models_give_what_they_gave():
     assert [beam[0].expression for beam in found] == [b[0]["expression"] for b in beams.values()]
     model, texts = seq2seq.Model.load("runs/train-seq2seq"), outputs("train-seq2seq", "output")
     assert [a.text for a in model.answer([tables[pid] for pid in texts], 4, 4)] == [*texts.values()]
+
+
+@pytest.mark.parametrize("stored", [1], indirect=True)
+def test_a_selector_with_a_former_correction_picks_by_its_former_scores():
+    path, rng = Path("runs/train-promptpg", formats.SELECTOR_FILE), np.random.default_rng(0)
+    arrays, metadata = checkpoints.load(path)
+    start, weights = arrays["params"]["resemblance"], arrays["params"]["correction"]
+    weights |= {name: rng.normal(0, 0.1, w.shape).astype("f") for name, w in weights.items()}
+    checkpoints.save(path, arrays, metadata)
+    selector = promptpg.Selector.load(path.parent, model_config="bert")
+    asked = data.load("sample", "test")[:30]
+    queries = similarity.queries(start, asked, selector.encoder(asked, "TQ-SA"))
+    keys = similarity.keys(start, selector.pool, selector.pool_features, "TQ-SA")
+    effects = (keys @ weights["shared"] + weights["own"]) / 0.06
+    scores = queries @ keys.T + similarity.traits(start, queries) @ effects.T
+    assert [picks[0] for picks in selector.places(asked)] == scores.argmax(1).tolist()

@@ -60,10 +60,11 @@ def test_the_same_command_pays_for_no_reply_twice(resume, server, monkeypatch, m
 def test_a_sweep_is_extended_with_the_prompts_that_it_began_with(resume, server):
     given = ["--command=evaluate", "--strategy=random", "--data_file=solved.jsonl"]
     given += ["--engine=simulated", f"--base_url={server.url}", "--label=sweep"]
-    cli.run("sweep", [*given, "--seeds=1", "--escape_line_breaks"])
+    cli.run("sweep", [*given, "--seeds=1", "--escape_line_breaks", "--nochat_turns"])
     for path in Path("runs/sweep").rglob("run.json"):  # As format 1 wrote them.
         stored = json.loads(path.read_bytes())
-        del stored["settings"]["escape_line_breaks"]
+        for name in ("escape_line_breaks", "chat_turns", "same_pool"):
+            del stored["settings"][name]
         path.write_text(json.dumps(stored))
     server.requests.clear()
     cli.run("sweep", [*given, "--seeds=1,2"])

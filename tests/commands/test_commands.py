@@ -142,7 +142,7 @@ def test_dry_run_bounds_the_cost_and_spends_nothing(flags, server, capsys):
         ("--test_split=train --test_number=-1", "share problems"),
         ("--test_number=9999", "test_number"),
         ("--train_number=9999", "only 400"),
-        ("--shot_number=11 --cand_number=10", "11 examples"),
+        ("--shot_number=11 --cand_number=10", "11 of 10"),
         ("--strategy=guess", "no strategy"),
         ("--train_number=399", "too few to hold out"),
         ("--shot_number=25 --nosame_pool", "25 of 20"),

@@ -11,7 +11,7 @@ TEST = [Problem(f"Twice {n}?", str(2 * n)) for n in range(10, 30)]  # With no id
 
 def test_strategies_are_scored_and_compared(server):
     def respond(request):  # A simulated model that is right only after an example.
-        number = int(request.prompt.split()[-2].removesuffix("?"))
+        number = int(request.body["messages"][-1]["content"].split()[-1].removesuffix("?"))
         return say(f"The answer is {2 * number if 'Double' in request.prompt else 0}.")
 
     server.respond = respond

@@ -10,7 +10,7 @@ import scipy.spatial
 
 from tabmath import Problem, llm, promptpg
 from tabmath.data import sample as sample_set
-from tabmath.promptpg import reranking, similarity, strategies, validation
+from tabmath.promptpg import pairs, reranking, similarity, strategies, validation
 from tabmath.training import metrics
 
 pytestmark = pytest.mark.slow
@@ -185,9 +185,9 @@ def test_a_later_pick_avoids_repeating_an_earlier_one(train, sample, monkeypatch
     selector, _ = train(None, max_calls=0)
 
     def likeness():
-        pairs = selector.select_many(sample[300:])
-        assert all(strategies.may_show(*pair) for pair in pairs)
-        vectors = (similarity.wording([each.solution for each in pair]) for pair in pairs)
+        chosen = selector.select_many(sample[300:])
+        assert all(strategies.may_show(*pair) for pair in chosen)
+        vectors = (similarity.wording([each.solution for each in pair]) for pair in chosen)
         return np.mean([first @ second for first, second in vectors])
 
     knowing = likeness()
@@ -210,7 +210,9 @@ def test_it_explores_near_a_start_that_is_good_and_keeps_its_reward(train, sampl
     selector, _ = train(same_kind)
     steps = metrics.read(tmp_path / "run")
     assert np.mean([step["reward"] for step in steps[2:]]) > 0.5  # The best is 0.7.
-    assert steps[-1]["trust"] > 0.3 and accuracy(selector, same_kind, sample[300:]) > 0.82
+    assert accuracy(selector, same_kind, sample[300:]) > 0.82
+    train(lambda problem, examples: 0.4, "noise")
+    assert steps[-1]["trust"] > 2 * metrics.read(tmp_path / "noise")[-1]["trust"]
 
 
 def test_programs_teach_the_start_what_its_encoder_cannot_see(tmp_path):
@@ -233,4 +235,6 @@ def test_programs_teach_the_start_what_its_encoder_cannot_see(tmp_path):
     settings = promptpg.TrainSettings(prompt_format="TQ-P", max_calls=0)
     start = promptpg.train(pool, pool, Simulated(pool, None), WordEncoder(), settings, tmp_path)
     nearest = promptpg.Selector.nearest(pool, WordEncoder(), "TQ-P")
-    assert accuracy(nearest, same_shape, test) < 0.6 and accuracy(start, same_shape, test) > 0.85
+    ours = accuracy(start, same_shape, test)
+    start.params["resemblance"]["pair_weights"] = np.zeros(pairs.COUNT)
+    assert ours > 0.25 + max(accuracy(each, same_shape, test) for each in (nearest, start))
