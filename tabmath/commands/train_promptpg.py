@@ -18,6 +18,7 @@ from tabmath.promptpg.settings import METHODS, TrainSettings
 from tabmath.training import run_folder
 
 _QUICK_START_CALLS = 60
+_QUICK_START = {"prompt_format": prompts.PROGRAMS, "engine": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
 
 def define_flags() -> flags.Flags:
@@ -89,8 +90,8 @@ def main(values: flags.Flags) -> None:
 def _quick_start_by_default(values: flags.Flags, stored: dict) -> None:
     chosen = values.data_file or values.base_url or values.gives("train_number", "epochs")
     if values.dataset == "sample" and not chosen:
-        prompt_format = stored.get("prompt_format", prompts.PROGRAMS)
-        values.default_to(max_calls=_QUICK_START_CALLS, prompt_format=prompt_format)
+        as_begun = {name: stored.get(name, value) for name, value in _QUICK_START.items()}
+        values.default_to(max_calls=_QUICK_START_CALLS, **as_begun)
 
 
 def _others(values: flags.Flags, pool: Sequence[Problem], split: Sequence[Problem]) -> dict:
