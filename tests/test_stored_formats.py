@@ -11,6 +11,7 @@ import pytest
 from tabmath import data, formats, lbf, llm, promptpg, seq2seq
 from tabmath.commands import cli
 from tabmath.data import own
+from tabmath.llm.prompts import as_prompt
 from tabmath.llm.server import Server
 from tabmath.promptpg import similarity
 from tabmath.training import checkpoints, migration
@@ -78,7 +79,8 @@ def test_the_trained_models_give_what_they_gave():
     tables, plain = ({p.pid: p for p in own.read(f"{n}.jsonl")} for n in ("tables", "plain"))
     selector = promptpg.Selector.load("runs/train-promptpg", model_config="bert")
     for pid, prompt in outputs("train-promptpg", "prompt").items():
-        assert selector.prompt(tables[pid]) == prompt
+        write = selector.messages if selector.chat_turns else selector.prompt
+        assert as_prompt(write(tables[pid])).text == prompt
     solver, beams = lbf.Solver.load("runs/train-lbf"), outputs("train-lbf", "beam")
     found = solver.search([solver.read(plain[pid]) for pid in beams])
     assert [beam[0].expression for beam in found] == [b[0]["expression"] for b in beams.values()]

@@ -17,6 +17,7 @@ from tabmath.problems import Problem
 from tabmath.promptpg import attempts, prompts
 from tabmath.promptpg.settings import TrainSettings
 from tabmath.promptpg.style import Style
+from tabmath.training import hosts
 from tabmath.training.atomic_files import write_atomically
 
 FILE = "solutions.json"
@@ -50,8 +51,7 @@ def for_pool(
     missing = [example for example in pool if not example.solution]
     asked, path = random.Random(settings.seed).sample(missing, calls), folder / FILE
     run = caches.digest([client.settings.engine, [each.to_record() for each in asked]])
-    if path.exists():
-        stored = json.loads(path.read_bytes())
+    if stored := hosts.gather(json.loads(path.read_bytes()) if path.exists() else None)[0]:
         formats.check_version(stored["format"], path)
         if stored["run"] != run:
             raise ValueError(f"{path} is from a run with other settings, problems or models.")

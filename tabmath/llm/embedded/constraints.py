@@ -3,13 +3,14 @@
 from typing import Any
 
 import llguidance
-import llguidance.hf
 import numpy as np
 
 
 def vocabulary(tokenizer: Any, size: int, end_tokens: list[int]) -> llguidance.LLTokenizer:
     """It takes about a second, so make one for each model."""
-    return llguidance.hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), end_tokens or None)
+    from llguidance import hf  # It imports transformers, which a run from the cache never needs.
+
+    return hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), end_tokens or None)
 
 
 class Constraint:
