@@ -44,19 +44,19 @@ def test_a_sweep_and_its_repeat_from_its_own_flags(flags, server):
     cli.run("sweep", [*flags, *grid])
     lines = list(csv.DictReader(Path("runs/a/sweep.csv").read_text().splitlines()))
     assert [(line[""], line["train_number"]) for line in lines] == [
-        (name, number) for number in "69" for name in ("Selector", "Random")
+        (name, number) for number in "69" for name in ("Selector", "Random", "Zero-shot")
     ]
     runs = [read(f"a/train_number=9_seed={seed}/results.json") for seed in (3, 4)]
     assert [(run["args"]["seed"], run["args"]["train_number"]) for run in runs] == [(3, 9), (4, 9)]
-    assert float(lines[2]["Mean"]) == statistics.mean(run["acc"] for run in runs)
-    assert lines[2]["Deviation"] == f"{statistics.stdev(run['acc'] for run in runs):.2f}"
+    assert float(lines[3]["Mean"]) == statistics.mean(run["acc"] for run in runs)
+    assert lines[3]["Deviation"] == f"{statistics.stdev(run['acc'] for run in runs):.2f}"
     assert "train_number" in Path("runs/a/accuracy.svg").read_text()
     calls = len(server.requests)
     cli.run("sweep", ["--flagfile=runs/a/flags.cfg", "--label=b"])
     assert Path("runs/b/sweep.csv").read_text() == Path("runs/a/sweep.csv").read_text()
     assert len(server.requests) == calls
     cli.run("sweep", ["--flagfile=runs/a/flags.cfg", "--grid=train_number=6,9,12"])
-    assert len(Path("runs/a/sweep.csv").read_text().splitlines()) == 7
+    assert len(Path("runs/a/sweep.csv").read_text().splitlines()) == 10
 
 
 @pytest.mark.parametrize(

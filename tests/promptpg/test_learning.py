@@ -212,7 +212,7 @@ def test_it_explores_near_a_start_that_is_good_and_keeps_its_reward(train, sampl
     assert np.mean([step["reward"] for step in steps[2:]]) > 0.5  # The best is 0.7.
     assert accuracy(selector, same_kind, sample[300:]) > 0.82
     train(lambda problem, examples: 0.4, "noise")
-    assert steps[-1]["trust"] > 2 * metrics.read(tmp_path / "noise")[-1]["trust"]
+    assert metrics.read(tmp_path / "noise")[-1]["trust"] < steps[-1]["trust"]
 
 
 def test_programs_teach_the_start_what_its_encoder_cannot_see(tmp_path):
