@@ -21,7 +21,7 @@ CACHE_DIR = flags.DEFINE_string("cache_dir", None, "Where features are kept.")
 WORLDS = flags.DEFINE_list("worlds", list(simulated_model.WORLDS), "The simulated models.")
 SEEDS = flags.DEFINE_integer("seeds", 10, "How many.")
 FIRST_SEED = flags.DEFINE_integer("first_seed", 1, "Settings were tuned on seeds from 100.")
-PAPER_LR = flags.DEFINE_float("paper_lr", 0.01, "Algorithm 1's learning rate.")
+PAPER_LR = flags.DEFINE_float("paper_lr", 0.01, "Algorithm 1's learning rate; 0 to leave it out.")
 
 
 def load():
@@ -49,16 +49,14 @@ def measure(world, seed, pool, test, encoder):
             f"{name}: % of runs where learning helped": 100 * (selector.check or [0])[-1],
         }
 
-    drawn = strategies.draw_pool(pool, 20, 160, seed)
-    paper = train(*drawn, method="paper", exact_log_prob=False, lr=PAPER_LR.value)
     ours = functools.partial(train, pool, random.Random(seed).sample(pool, 260))
-    return (
-        score("Nearest", promptpg.Selector.nearest(pool, encoder))
-        | score("Algorithm 1", paper)
-        | score("Our start", ours(max_calls=0))
-        | score("Ours, a quarter of Algorithm 1's calls", ours(max_calls=paper.spent["calls"] // 4))
-        | score("Ours, 900 calls", ours(max_calls=900))
-    )
+    figures = score("Nearest", promptpg.Selector.nearest(pool, encoder))
+    if PAPER_LR.value:
+        drawn = strategies.draw_pool(pool, 20, 160, seed)
+        paper = train(*drawn, method="paper", exact_log_prob=False, lr=PAPER_LR.value)
+        figures |= score("Algorithm 1", paper)
+    figures |= score("Our start", ours(max_calls=0))
+    return figures | score("Ours, 900 calls", ours(max_calls=900))
 
 
 def main(_):
