@@ -112,7 +112,7 @@ class Reranking:
         usable = [i for i, each in enumerate(problems) if strategies.identity(each) not in unseen]
         if self._settings.prompt_format != prompts.PROGRAMS or len(usable) < 2:
             return np.zeros(pairs.COUNT, np.float32)
-        places = np.array(usable[:: -(-len(usable) // transfer.MOST_PROBLEMS)])
+        places = usable[:: -(-len(usable) // transfer.MOST_PROBLEMS)]
         queries = similarity.queries(self._start, [problems[i] for i in places], features[places])
         return transfer.fit(places, queries, self._keys, self._example)
 

@@ -3,7 +3,7 @@
 One would if it has the shape of the problem's own, since the model then only changes the names.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _LEAST_SLOPE = 0.1  # Below this the start's logits say too little to measure th
 
 
 def fit(
-    places: np.ndarray,
+    places: Sequence[int],
     queries: np.ndarray,
     keys: np.ndarray,
     profile: Callable[[int], pairs.Profile],
@@ -25,7 +25,7 @@ def fit(
     The pool's examples at `places` stand in for problems, and have these `queries`.
     """
     shapes, inputs, targets = keys[:, -similarity.WORDING_SIZE :], [], []
-    for place, logits in zip(places.tolist(), similarity.products(queries, keys), strict=True):
+    for place, logits in zip(places, similarity.products(queries, keys), strict=True):
         listed = np.argpartition(-logits, min(reranker.SHORTLIST, len(keys) - 1))
         listed = np.setdiff1d(listed[: reranker.SHORTLIST + 1], place)
         found = pairs.features(profile(place), [*map(profile, listed.tolist())])
