@@ -151,26 +151,26 @@ def test_a_pinned_model_that_has_changed_is_refused(tiny_bert, tmp_path):
         )
 
 
-@pytest.mark.parametrize(("fault", "named"), [("gated", "is gated"), ("cut", "was interrupted")])
-def test_a_failed_download_says_why(tmp_path, monkeypatch, fault, named):
+def download_with(fault, tmp_path, monkeypatch):
+    """From a simulated hub that has this fault."""
     with FakeHub(fault) as hub:
         fetch = functools.partial(
             huggingface_hub.snapshot_download, endpoint=hub.url, cache_dir=tmp_path, token=False
         )
         monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
         monkeypatch.setattr("time.sleep", lambda seconds: None)
-        with pytest.raises(ValueError, match=named):
-            Pretrained("made/up", "bert")
+        Pretrained("made/up", "bert")
+
+
+@pytest.mark.parametrize(("fault", "named"), [("gated", "is gated"), ("cut", "was interrupted")])
+def test_a_failed_download_says_why(tmp_path, monkeypatch, fault, named):
+    with pytest.raises(ValueError, match=named):
+        download_with(fault, tmp_path, monkeypatch)
 
 
 def test_a_timeout_of_decades_does_not_break_a_download(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
-    with FakeHub("gated") as hub:
-        fetch = functools.partial(
-            huggingface_hub.snapshot_download, endpoint=hub.url, cache_dir=tmp_path, token=False
-        )
-        monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
-        huggingface_hub.close_session()  # The timeout is met only by a new connection.
-        with pytest.raises(ValueError, match="is gated"):
-            Pretrained("made/up", "bert")
+    huggingface_hub.close_session()  # The timeout is met only by a new connection.
+    with pytest.raises(ValueError, match="is gated"):
+        download_with("gated", tmp_path, monkeypatch)
     assert huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT < 2**31 / 1000
