@@ -6,6 +6,8 @@ FILE_BYTES = 1_000_000_000
 TABLE_FILE_BYTES = 2_000_000
 TEXT_CHARACTERS = 100_000
 SOLVER_QUESTION_CHARACTERS = 2000
+LISTED_CELLS = TRACED_CELLS = 2000  # In an answer; and in `Solution.cells`, for each step.
+TAKEN_APART = 100_000  # Different cells of a column, for a part such as the second number.
 PROGRAM_CHARACTERS, PROGRAM_DEPTH = 1000, 30
 TABLE_CHARACTERS = TABLE_CELLS = 1_000_000
 

@@ -99,8 +99,8 @@ class Domain(Protocol):
         """Ones with answers, which are learned from like any others."""
         return []
 
-    def synthetic_examples(self, count: int) -> list[Any]:
-        """Ones that come with their trees."""
+    def synthetic_examples(self, count: int, problems: Sequence[Problem] = ()) -> list[Any]:
+        """Ones that come with their trees. They may draw on the training `problems`."""
         return []
 
     def rank(

@@ -1,7 +1,7 @@
 """A tree with its value and wording, and beams of those."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,10 +20,15 @@ class Solution(NamedTuple):
     shown: str | None = None  # The answer for people: "$31.44" or "1/3 (about 0.3333)".
     steps: tuple[str, ...] = ()
     cells: tuple[tuple[int, int], ...] = ()  # The row and column in `Problem.rows` of each.
+    items: tuple[str, ...] = ()  # Of an answer that is a list.
+    reasons: tuple[str, ...] = ()  # Sentences: why there is no answer, or why it is a guess.
+    refused: bool = False  # It has no answer for a fault of the table, such as an error cell.
+    sources: tuple[str, ...] = ()  # The cells used, in words, and few enough to print.
+    signs: Mapping[str, float] | None = None  # What `calibration` judged it by.
 
     @property
     def confident(self) -> bool:
-        return self.probability >= HIGH_CONFIDENCE
+        return self.answer is not None and self.probability >= HIGH_CONFIDENCE
 
 
 def by_value(beam: Sequence[Solution]) -> list[Solution]:

@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     to_words: Any  # [batch, leaves, words]; bits.
     to_leaves: Any  # [batch, leaves, leaves]; bits.
     embeddings: Any  # [batch, words + leaves, width]; unit vectors from a frozen encoder.
+    contents: Any = None  # [batch, leaves, width]; the same, of a column's cells or a cell's header.
 
     def map_ids(self, change: Callable[[jax.Array], jax.Array]) -> "Layout":
         """With the vocabulary's ids changed, as word dropout does."""
@@ -75,6 +76,8 @@ class TableGts(Gts):
     signatures: tuple[tuple[int, int, int], ...] = ()  # Each operator's left, right and result.
     root_type: int = 0
     frozen_size: int = 1  # The width of `Layout.embeddings`.
+    reads_contents: bool = False
+    relating_layers: int = 1
     # Less likely trees tend to run on to the largest size.
     least_log_prob: ClassVar[float] = -12.0
 
@@ -87,6 +90,9 @@ class TableGts(Gts):
         self.leaf, self.relating, self.norm = Linear(size), Relating(), nn.LayerNorm()
         self.pending, self.summary = Linear(size), Linear(size)
         self.following = Linear(LEAF_RELATIONS + 2)
+        self.further_relating = [Relating() for _ in range(self.relating_layers - 1)]
+        if self.reads_contents:
+            self.content = Linear(width // 2, use_bias=False)
 
     @staticmethod
     def largest_tree(leaves: Any) -> Any:
@@ -96,7 +102,7 @@ class TableGts(Gts):
         one = jnp.ones((1, 1, 1), int)
         types = jnp.ones((1, self.constants + 1), int)
         embeddings = jnp.ones((1, 2, self.frozen_size))
-        return one, one[0], Layout(one, types, one, one, embeddings)
+        return one, one[0], Layout(one, types, one, one, embeddings, embeddings[:, :1])
 
     def encode(
         self,
@@ -126,6 +132,10 @@ class TableGts(Gts):
         alike = jnp.where(last.any(-1, keepdims=True), last, to_words[..., -1] ** 2)
         pooled = alike / (alike.sum(-1, keepdims=True) + 0.02) @ states
         parts = [features + embeddings[:, count:] / 2, pooled, to_words.max(2)]
+        if self.reads_contents:
+            parts.append(self.content(layout.contents * self.frozen_size**0.5) / 4)
+            kinship = nn.relu(layout.contents @ layout.embeddings[:, :count].mT - _UNRELATED)
+            to_words = jnp.concatenate([to_words, 2 * kinship[..., None]], -1)
         leaves = self.leaf(drop(jnp.concatenate(parts, -1), dropout, 11))
 
         to_leaves = _bits(layout.to_leaves, LEAF_RELATIONS)
@@ -137,8 +147,10 @@ class TableGts(Gts):
             axis=2,
         )
         visible = jnp.concatenate([mask, present], 1)
-        context, bias = jnp.concatenate([states, leaves], 1), jnp.where(visible, 0, IMPOSSIBLE)
-        leaves = self.norm(self.relating(leaves, context, relations, bias)) / 2
+        bias = jnp.where(visible, 0, IMPOSSIBLE)
+        for relating in (self.relating, *self.further_relating):
+            leaves = relating(leaves, jnp.concatenate([states, leaves], 1), relations, bias)
+        leaves = self.norm(leaves) / 2
 
         root += self.summary(jnp.where(present[..., None], leaves, -1).max(1))
         memory = self._memory(root, states, mask, leaves, present)

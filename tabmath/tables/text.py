@@ -5,7 +5,6 @@ from typing import Any
 
 from tabmath import limits
 from tabmath.tables import outline, quantities
-from tabmath.tables.cells import Cell
 
 
 def to_text(table: Any) -> str:
@@ -65,7 +64,7 @@ def to_columns(rows: list[list[str]]) -> dict[str, list[str]]:
     if not rows:
         return {}
     first = rows[0]
-    if len(set(first)) < len(first) or not outline.has_header([list(map(Cell, r)) for r in rows]):
+    if len(set(first)) < len(first) or not outline.has_header(rows):
         names = [f"Column {number}" for number in range(1, len(first) + 1)]
     else:
         names, rows = first, rows[1:]

@@ -10,10 +10,11 @@ from tabmath.domains.arrays import Batch, Bucket
 from tabmath.domains.embeddings import Lookup
 from tabmath.domains.tables import features, linking, mentions, search
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
+from tabmath.domains.tables.links import Link
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.networks.table_gts import Layout
 
-_SIZES = ((16, 10), (26, 14), (48, 18), (linking.MAX_WORDS + 1, linking.MAX_LEAVES))
+_SIZES = ((16, 12), (24, 18), (44, 28), (linking.MAX_WORDS + 1, linking.MAX_LEAVES))
 BUCKETS = tuple(Bucket(words, leaves, MAX_TREE_SIZE) for words, leaves in _SIZES)
 _LONGEST = 60  # Characters of a text that are embedded.
 
@@ -31,6 +32,7 @@ def to_arrays(
             to_words=np.empty((leaves, words), np.int16),
             to_leaves=np.empty((leaves, leaves), np.int16),
             embeddings=Lookup(np.empty(words + leaves, np.int32), vocabulary.embeddings),
+            contents=Lookup(np.empty(leaves, np.int32), vocabulary.embeddings),
         )
         return arrays.shapes(bucket, features.OF_A_WORD, constants)._replace(layout=layout)
 
@@ -43,13 +45,19 @@ def to_arrays(
 
 def _row(place: int, example: TableExample, vocabulary: Vocabulary, bucket: Bucket) -> Batch:
     """Trees over tables are run on the host, so it has no operands or answer."""
-    (words, leaves), links = example.described, example.reading.links
+    words, leaves = (
+        [[f for f in row if f in vocabulary or not f.startswith(features.OPTIONAL)] for row in rows]
+        for rows in example.described
+    )
+    links, embeddings = example.reading.links, vocabulary.embeddings
+    contents = (_letters(_content(example.reading, link)) for link in links)
     texts = _embedded_texts(example.reading, bucket)
     layout = Layout(
         vocabulary.ids(leaves, features.OF_A_LEAF),
         [leaf.types for leaf in example.leaves],
         *features.relations(example.reading),
-        Lookup(vocabulary.embeddings.ids(texts), vocabulary.embeddings),
+        Lookup(embeddings.ids(texts), embeddings),
+        Lookup(embeddings.ids(contents), embeddings),
     )
     return Batch(
         problems=place,
@@ -72,6 +80,17 @@ def _embedded_texts(reading: linking.Reading, bucket: Bucket) -> list[str]:
     ]
     names = ["" if link.role == linking.NUMBER else link.leaf.name for link in reading.links]
     return list(map(_letters, words + [""] * (bucket.words - len(words)) + names))
+
+
+def _content(reading: linking.Reading, link: Link) -> str:
+    """A column's first cells, which tell whether it holds people or places; or a cell's header."""
+    if link.column is None or link.role == linking.CELL:
+        return "" if link.column is None else reading.grid.headers[link.column]
+    line = reading.grid.columns[link.column]
+    if line.numbers and not line.numbers.loose:
+        return ""
+    cells = (line.texts[place][: _LONGEST // 2] for place in range(min(len(line.texts), 4)))
+    return " ".join([*dict.fromkeys(filter(None, cells))][:2])
 
 
 @functools.lru_cache(2**16)

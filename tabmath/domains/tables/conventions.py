@@ -1,76 +1,75 @@
 """A question's numbers and dates, read by the conventions of its table."""
 
-import functools
-import itertools
-import math
 import re
 from collections.abc import Sequence
-from fractions import Fraction
 
-from tabmath.tables import cells, quantities, words
+import numpy as np
+
+from tabmath.tables import cells, quantities, units, words
 from tabmath.tables.grid import Grid
-from tabmath.tables.quantities import Quantity
+from tabmath.tables.lines import Line
+from tabmath.tables.quantities import NoValue, Quantity
+from tabmath.tables.texts import Texts
 from tabmath.tables.words import Word
 
 _SLASHED = re.compile(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?")
-_BEFORE_A_YEAR = {"in", "during", "since", "before", "after", "until", "year", "fy"}
-_SCALES = {
-    10**3: re.compile(r"(?i)thousand|[($€£]'?000s?\b|[($€£]k\)?$"),
-    10**6: re.compile(r"(?i:million)|[($€£]Mn?\)?$|[$€£]mn?\b"),
-    10**9: re.compile(r"(?i)billion|[($€£]bn?\)?$"),
-}
+_MOST_DATES = 2000  # That are looked at, to learn a column's conventions.
+_THOUSAND = 1000
+_BEFORE_A_UNIT = ("in", "into", "many")
 
 
 def as_in_table(question: Sequence[Word], grid: Grid) -> tuple[Word, ...]:
-    """A date takes the table's year or order, and "5 million" is 5 under "(millions)"."""
-    pairs = itertools.pairwise([Word("", ""), *question])
-    return tuple(_reread(word, previous, grid) for previous, word in pairs)
+    """A date takes the table's year or order, and "5 million" is never on a column's own scale."""
+    return tuple(_reread(word, grid) for word in question)
 
 
-def _reread(word: Word, previous: Word, grid: Grid) -> Word:
+def _reread(word: Word, grid: Grid) -> Word:
     quantity = word.quantity
-    if _SLASHED.fullmatch(word.text) and (dates := [c for c in grid.columns if c.holds_dates]):
-        texts = [cell.text for cell in dates[0].cells.values() if cell.quantity]
-        quantity = cells.read_column("date", [word.text, *filter(cells.is_slashed, texts)])[0]
+    if _SLASHED.fullmatch(word.text) and (dates := _dates(grid)):
+        texts = filter(_SLASHED.fullmatch, dates.texts.distinct[:_MOST_DATES].to_pylist())
+        read = cells.read_column("date", Texts.of([word.text, *texts]))
+        is_date = read and read.sample.kind == quantities.DATE
+        quantity = (read.at(0) if read and is_date else None) or quantity
     if quantity and quantity.kind == quantities.DATE:
         quantity = _in_year_of_table(quantity, grid) or quantity
-    elif quantity and quantity.value >= 1000 and _is_amount(word, previous, grid):
-        quantity = _on_scale_of_table(quantity, grid)
+    elif quantity and quantity.value >= _THOUSAND and re.search(r"\d ?[^\W\d_]", word.text):
+        if any(line.sample and line.sample.scale > 1 for line in grid.columns):
+            return word._replace(quantity=_in_thousands(quantity))
     return Word(word.text, words.key_of(quantity), quantity) if quantity else word
 
 
-def _is_amount(word: Word, previous: Word, grid: Grid) -> bool:
-    """As 2000 is in "over 2000", but not in "since 2000", nor where a row is called "FY 2000"."""
-    if not word.text.isdecimal():
-        return True
-    is_year = previous.text.lower() in _BEFORE_A_YEAR and quantities.may_be_year(int(word.text))
-    return not is_year and word.text not in _digits_in_names(grid)
+def _in_thousands(amount: Quantity) -> Quantity:
+    return amount._replace(value=amount.value * amount.scale / _THOUSAND, scale=_THOUSAND)
 
 
-@functools.lru_cache(64)
-def _digits_in_names(grid: Grid) -> frozenset[str]:
-    naming = [grid.columns[0], *(c for c in grid.columns[1:] if c.holds_dates or not c.numbers)]
-    names = itertools.chain(grid.headers, *(line.cells.values() for line in naming))
-    return frozenset(digits for cell in names for digits in re.findall(r"\d+", cell.text))
-
-
-def _on_scale_of_table(number: Quantity, grid: Grid) -> Quantity:
-    """By the column, with the scale that its header gives, whose numbers are most like it."""
-    fits = []
-    for header, line in zip(grid.headers, grid.columns, strict=True):
-        scale = next((size for size, mark in _SCALES.items() if mark.search(header.text)), 1)
-        if line.sizes and line.sizes[-1] > 0:
-            fits.append((abs(math.log(number.value / scale / Fraction(line.sizes[-1]))), scale))
-    return number._replace(value=number.value / min(fits, default=(0, 1))[1])
+def _dates(grid: Grid) -> Line | None:
+    return next((line for line in grid.columns if line.holds_dates), None)
 
 
 def _in_year_of_table(date: Quantity, grid: Grid) -> Quantity | None:
-    dates = [n for line in grid.columns for n in line.numbers.values() if n.kind == quantities.DATE]
-    if not dates or (date.unit and dates[0].unit):
+    line = _dates(grid)
+    if not (line and line.numbers and line.sample) or (date.unit and line.sample.unit):
         return None
-    day, theirs = date.day, [each.day for each in dates]
+    places = np.flatnonzero(line.numbers.known)[:_MOST_DATES].tolist()
+    day, theirs = date.day, [each.day for place in places if (each := line.numbers.at(place))]
     nearest = min(
         theirs,
         key=lambda other: abs(other.replace(year=words.NO_YEAR) - day.replace(words.NO_YEAR)),
     )
-    return words.date(nearest.year if dates[0].unit else None, day.month, day.day)
+    return words.date(nearest.year if line.sample.unit else None, day.month, day.day)
+
+
+def asked_unit(question: Sequence[Word]) -> str | None:
+    """The unit of "in grams" or "how many hours"."""
+    leads = (p for p, word in enumerate(question[:-1], 1) if word.text.lower() in _BEFORE_A_UNIT)
+    return next(filter(None, (units.named(question, position) for position in leads)), None)
+
+
+def converted(number: Quantity, unit: str) -> Quantity | None:
+    """None if it is not converted. A table with no stated scale may be on the one that is asked."""
+    try:
+        result = quantities.in_unit(number, unit)
+    except NoValue:
+        return None
+    is_doubtful = result and number.scale == 1 and abs(number.value) < result.scale
+    return None if not result or result.value == number.value or (is_doubtful and result.scale > 1) else result

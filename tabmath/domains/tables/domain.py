@@ -1,26 +1,28 @@
 """Questions about tables, as a `Domain`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, override
 
 from tabmath import domains
-from tabmath.domains import notation, solutions
+from tabmath.domains import calibration, notation, solutions
 from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
 from tabmath.domains.protocol import Domain, ValueWeights
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import arrays, confidence, labels, search, synthetic
+from tabmath.domains.tables import arrays, confidence, excerpts, labels, search, synthetic
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.language import CONSTANTS, Language
 from tabmath.domains.tables.operators import ANSWER, OPERATORS
+from tabmath.domains.tables.synthetic import real
 from tabmath.domains.tables.text import grammar, parser, printer, repairs
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.networks.table_gts import TableGts
 from tabmath.problems import Problem
 
 _MOST_LABELS = 8
-_NO_ANSWER = Solution(None, "no answer", 0, None, ())
+_ON_REAL_TABLES = 0.5  # The share of the synthetic problems.
+_NO_ANSWER = Solution(None, "no answer", 0, None, (), reasons=("No likely program has a value.",))
 
 
 @domains.register
@@ -33,14 +35,16 @@ class Tables(Domain):
     freezes_encoder = gives_confidence = learns_synthetic_trees = True
     to_arrays = staticmethod(arrays.to_arrays)
 
-    def __init__(self, constants: Sequence[str] = (), operators: Sequence[str] = ()) -> None:
-        """A stored solver has only the `operators` that it was trained with."""
+    def __init__(self, constants: Sequence[str] = (), tokens: Sequence[str] = ()) -> None:
+        """A stored solver has only the operators and leaves, or `tokens`, that it learned."""
         if len(constants) > _MOST_LABELS:
             raise ValueError(f"There may be {_MOST_LABELS} constants, not {len(constants)}.")
         if bad := [pair for pair in constants if pair.count("/") != 1]:
             raise ValueError(f"A table's constants are pairs like shortage/surplus, not {bad[0]}.")
         self.constants = tuple(constants)
-        self.language = Language(self.constants, tuple(operators or OPERATORS))
+        tokens = tokens or (*OPERATORS, *CONSTANTS)
+        first_leaf = tokens.index(CONSTANTS[0])
+        self.language = Language(self.constants, (*tokens[:first_leaf],), (*tokens[first_leaf:],))
 
     @property
     @override
@@ -61,12 +65,12 @@ class Tables(Domain):
     def network(self, words: int, frozen_size: int = 1, **sizes: Any) -> TableGts:
         return TableGts(
             words,
-            len(CONSTANTS) + len(self.constants),
+            self.language.fixed_leaves,
             operators=len(self.operators),
             signatures=tuple(operator.signature for operator in self.operators),
             root_type=ANSWER,
             frozen_size=frozen_size,
-            **sizes,
+            **{"reads_contents": True, "relating_layers": 2} | sizes,
         )
 
     @classmethod
@@ -75,8 +79,9 @@ class Tables(Domain):
         return labels.gather(problems)
 
     @override
-    def synthetic_examples(self, count: int) -> list[TableExample]:
-        return synthetic.generate(count, self.language)
+    def synthetic_examples(self, count: int, problems: Sequence[Problem] = ()) -> list[TableExample]:
+        on_theirs = real.generate(int(count * _ON_REAL_TABLES), self.language, problems)
+        return synthetic.generate(count - len(on_theirs), self.language) + on_theirs
 
     @override
     def rank(
@@ -86,11 +91,19 @@ class Tables(Domain):
         vocabulary: Vocabulary,
         weights: ValueWeights,
     ) -> list[Solution]:
-        return solutions.by_value(confidence.weigh(example, beam, vocabulary))
+        return confidence.ranked(example, beam, vocabulary, weights)
+
+    @override
+    def fit_weights(
+        self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
+    ) -> dict[str, float]:
+        return calibration.fit([each for each in beams if each[0] and each[0][0].signs], confidence.PRIOR)
 
     @override
     def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
-        return solutions.merge(super().answers(beam, weights)) or [_NO_ANSWER]
+        """Having no answer can only come first."""
+        best, *others = solutions.merge(beam) or [_NO_ANSWER]
+        return [best, *(each for each in others if each.value is not None)]
 
     @override
     def write(self, example: TableExample, tree: Tree) -> str:
@@ -101,7 +114,8 @@ class Tables(Domain):
         items = parser.to_items(example, notation.read(reply, repair), lenient=repair)
         items = repairs.nearest_valid(example, items) if repair else items
         solution = example.solution_of(items)._replace(expression=printer.write(example, items))
-        faults = [] if solution.value is not None else [repairs.fault(example, items)]
+        explained = solution.value is not None or solution.refused
+        faults = solution.reasons if explained else (repairs.fault(example, items),)
         return solution._replace(steps=(*solution.steps, *faults))
 
     @override
@@ -109,16 +123,16 @@ class Tables(Domain):
         return grammar.of(example)
 
     @override
+    def excerpt(self, example: TableExample) -> Problem:
+        return excerpts.of(example)
+
+    @override
     def to_metadata(self) -> dict[str, Any]:
-        return super().to_metadata() | {"language": [*self.language.operators, *CONSTANTS]}
+        return super().to_metadata() | {"language": list(self.language.tokens)}
 
     @classmethod
     @override
     def from_metadata(cls, stored: Mapping[str, Any]) -> Self:
-        operators, constants = (
-            stored["language"][: -len(CONSTANTS)],
-            stored["language"][-len(CONSTANTS) :],
-        )
-        if tuple(constants) != CONSTANTS or not set(operators) <= OPERATORS.keys():
+        if not set(stored["language"]) <= {*OPERATORS, *CONSTANTS}:
             raise ValueError("The solver has operators that this version of tabmath lacks.")
-        return cls(stored["constants"], operators)
+        return cls(stored["constants"], stored["language"])

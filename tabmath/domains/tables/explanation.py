@@ -1,85 +1,77 @@
 """A table tree in words that a person can check against the table."""
 
-import functools
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from tabmath import equations
-from tabmath.domains.tables import language, operations, operators
-from tabmath.domains.tables.language import Leaf
-from tabmath.domains.tables.operations import Selection
-from tabmath.tables.grid import ROWS, Grid, Line
+from tabmath import limits
+from tabmath.domains.tables import language, operators, selections
+from tabmath.domains.tables.selections import Selection
+from tabmath.domains.tables.traces import Node
+from tabmath.tables.grid import Grid
+from tabmath.tables.lines import ROWS, Line
 from tabmath.tables.quantities import Quantity
 
 _MOST_LISTED = 12
 
+type _Read = list[tuple[Line, list[int], int]]  # A line, the first of its places, and their count.
+
 
 class Explanation(NamedTuple):
-    value: Quantity | str | None
     expression: str
     steps: tuple[str, ...]
     cells: tuple[tuple[int, int], ...]  # Row and column in `Problem.rows`.
 
 
-class _Node(NamedTuple):
-    result: Any
-    whole: str  # The subtree, written out.
-    short: str  # How a later step refers to it.
-
-
-def explain(grid: Grid, prefix: Sequence[str | Leaf]) -> Explanation:
+def explain(grid: Grid, root: Node) -> Explanation:
     cells = set[tuple[int, int]]()
     steps: list[str] = []
 
-    def leaf(item: Leaf) -> _Node:
-        return _Node(item, item.name, item.name)
-
-    def branch(name: str, left: _Node, right: _Node) -> _Node:
-        known = operators.OPERATORS[name]
-        result = language.apply(grid, name, left.result, right.result)
-        ours = language.of_type(left.result, known.left)
-        read = _read(name, ours, language.of_type(right.result, known.right), result)
-        cells.update(place for cell in read for place in cell.places)
-        wording = (known.one_cell_wording if len(read) == 1 else None) or known.wording
-        whole = wording.format(left.whole, right.whole)
-        short = wording.format(left.short, right.short)
-        if isinstance(result, Line):
-            return _Node(result, f"({whole})", f"({short})")
-        numbers = [cell.quantity.plain for cell in read if cell.quantity]
-        is_summary = known.result == operators.NUMBER and len(numbers) > 1
-        listed = f" ({_listed(numbers)})" if is_summary else ""
+    def say(node: Node) -> tuple[str, str]:
+        """The subtree written out, and how a later step refers to it."""
+        if not node.name:
+            return node.result.name, node.result.name
+        wholes, shorts = zip(*map(say, node.children), strict=True)
+        known, read = operators.OPERATORS[node.name], _read(grid, node)
+        cells.update(at for line, places, _ in read for p in places for at in line.origins(p))
+        count = sum(each[-1] for each in read)
+        wording = (known.one_cell_wording if count == 1 else None) or known.wording
+        whole, short = wording.format(*wholes), wording.format(*shorts)
+        if isinstance(node.result, Line):
+            return f"({whole})", f"({short})"
+        is_summary = known.signature[::2] == (operators.NUMBERS, operators.NUMBER)
+        listed = f" ({_numbers(*read[0])})" if is_summary and count > 1 else ""
         if not wording.startswith("{"):  # A header or a cell keeps its own case.
             short = short[0].upper() + short[1:]
-        steps.append(f"{short}{listed}: {_shown(grid, result)}")
-        return _Node(result, f"({whole})", _reference(result, len(steps)))
+        steps.append(f"{short}{listed}: {_shown(grid, node.result)}")
+        return f"({whole})", _reference(node.result, len(steps))
 
-    # `fold` works from the right, and people read from the left.
-    delayed = equations.fold(
-        prefix,
-        lambda item: functools.partial(leaf, item),
-        lambda name, left, right: functools.partial(lambda: branch(name, left(), right())),
-    )
-    root = delayed()
-    expression = root.whole[1:-1] if len(prefix) > 1 else root.whole
-    return Explanation(language.as_answer(root.result), expression, (*steps,), (*sorted(cells),))
+    whole, _ = say(root)
+    return Explanation(whole[1:-1] if root.name else whole, (*steps,), (*sorted(cells),))
 
 
-def _read(name: str, left: Any, right: Any, result: Any) -> list[Any]:
+def _read(grid: Grid, node: Node) -> _Read:
     """The cells on which an operator's result rests. Of a filter, those that pass."""
-    if name == "count" and left and right and (counted := operations.both(left, right)):
-        grid = counted.grid
-        names = grid.columns[0].cells if counted.along == ROWS else grid.headers
-        return [names[place] for place in sorted(counted.places)]
-    if result is None or isinstance(result, Line):
+    if node.result is None or isinstance(node.result, Line):
         return []
+    left, right = node.operands()
     lines = [each for each in (left, right) if isinstance(each, Line)]
-    chosen = next((each for each in (right, result) if isinstance(each, Selection)), None)
-    return [
-        line.cells[place]
-        for line in lines
-        for place in (operations.places(line, chosen) if chosen else line.body)
-        if not line.cells[place].is_blank
-    ]
+    chosen = next((each for each in (right, node.result) if isinstance(each, Selection)), None)
+    if node.name == "count" and (chosen := selections.both(left, right)):
+        lines = [grid.columns[0] if chosen.along == ROWS else grid.header_line]
+    found = []
+    for line in lines:
+        mask = chosen.on(line) if chosen else line.body
+        if mask is not None and node.name != "count":
+            holds_numbers = line.numbers and operators.OPERATORS[str(node.name)].left == operators.NUMBERS
+            mask = mask & (line.numbers.known if holds_numbers else ~line.texts.blank)  # type: ignore[union-attr]
+        places = [] if mask is None else mask.nonzero()[0]
+        found.append((line, [*map(int, places[: limits.TRACED_CELLS])], len(places)))
+    return found
+
+
+def _numbers(line: Line, places: list[int], count: int) -> str:
+    numbers = (line.numbers and line.numbers.at(place) for place in places[:_MOST_LISTED])
+    return _listed((each.plain for each in numbers if each), count)
 
 
 def _reference(result: Any, step: int) -> str:
@@ -87,17 +79,17 @@ def _reference(result: Any, step: int) -> str:
     if not isinstance(result, Quantity):
         return f"those of step {step}" if isinstance(result, Selection) else f"step {step}"
     text = result.plain if "(" in result.shown else result.shown
-    return f"({text})" if "/" in text or text.startswith("-") else text
+    return f"({text})" if "/" in result.plain or text.startswith("-") else text
 
 
 def _shown(grid: Grid, result: Any) -> str:
     if isinstance(result, Selection):
-        along = str(result.along)
-        return _listed([grid.name(along, place) for place in sorted(result.places)]) or "none"
+        names = (grid.name(str(result.along), int(p)) for p in result.places[:_MOST_LISTED])
+        return _listed(names, result.size) or "none"
     value = language.as_answer(result)
     return value.shown if isinstance(value, Quantity) else value or "no value"
 
 
-def _listed(texts: list[str]) -> str:
-    more = len(texts) - _MOST_LISTED
-    return ", ".join(texts[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+def _listed(firsts: Iterable[str], count: int) -> str:
+    more = count - _MOST_LISTED
+    return ", ".join(firsts) + (f" and {more:,} more" if more > 0 else "")

@@ -1,7 +1,7 @@
 """What the encoder is told about the words and the leaves, and about how they relate."""
 
-import bisect
 import collections
+import datetime
 import itertools
 import sys
 from collections.abc import Iterator
@@ -9,12 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from tabmath.domains import vocabulary
-from tabmath.domains.tables import mentions, operators
-from tabmath.domains.tables.linking import CELL, COLUMN, NUMBER, Link, Reading
+from tabmath.domains.tables import filters, mentions, operators, profiles
+from tabmath.domains.tables.linking import Reading
+from tabmath.domains.tables.links import CELL, COLUMN, NUMBER, Link
 from tabmath.tables import quantities, words
-from tabmath.tables.grid import Line
+from tabmath.tables.lines import Line
 
-OF_A_WORD, OF_A_LEAF = 6, 11
+OF_A_WORD, OF_A_LEAF = 9, 20
+OPTIONAL = "<+"  # Begins a feature that a solver which has not learned it is not given.
 
 # A leaf's relations to a word. It has them to a leaf that is mentioned there too, which has them
 # back in the next six bits.
@@ -25,6 +27,10 @@ _BACK = 6
 
 def _names(*features: object) -> tuple[str, ...]:
     return tuple(sys.intern(f"<{feature}>") for feature in features if feature)
+
+
+def _optional(*features: object) -> tuple[str, ...]:
+    return _names(*(f"+{feature}" for feature in features if feature))
 
 
 def _level(score: float) -> str:
@@ -39,16 +45,21 @@ def of_words(reading: Reading) -> list[tuple[str, ...]]:
         if link.role != NUMBER:
             role = f"in {link.role} {_level(link.score)}"
             roles |= {position: role for match in link.matches for position in match.positions}
+    kinds = collections.defaultdict[int, dict[str, None]](dict)
+    for link in (link for link in reading.links if link.kind):
+        for position in link.positions:
+            kinds[position][f"in {link.kind}"] = None
     in_title = {word.key for word in words.split(reading.title) if mentions.says_something(word)}
     ends = reading.sentence_ends
     described = [
         _names(
-            "stems" if grid.has_stems else "header" if grid.headers[-1].text else "no header",
+            "stems" if grid.has_stems else "header" if any(grid.headers) else "no header",
             f"{min(len(grid.measures), 3)} measures",
             f"{min(len(grid.columns) - len(grid.measures), 3)} other columns",
             f"rows by {_kind(grid.columns[0])}",
-            len(grid.body) == 2 and "two rows",
+            np.count_nonzero(grid.body) == 2 and "two rows",
         )
+        + _optional(*profiles.of_table(grid))
     ]
     for position, word in enumerate(split):
         lower = word.text.lower()
@@ -64,7 +75,7 @@ def of_words(reading: Reading) -> list[tuple[str, ...]]:
         else:
             capital = word.text[0].isupper() and position - 1 not in ends
             name, own = lower, (f"{lower[:4]}-", f"-{lower[-3:]}", capital and "capital")
-        described.append((name, *_names(*own, role, last)))
+        described.append((name, *_names(*own, role, last), *_optional(*kinds[position])))
     return described
 
 
@@ -77,7 +88,9 @@ def _size(quantity: quantities.Quantity) -> str:
 
 
 def _kind(line: Line) -> str:
-    return "text" if not line.sample else "year" if line.holds_years else line.sample.kind
+    if not (line.numbers and line.sample) or (line.numbers.loose and not line.holds_dates):
+        return "text"
+    return "year" if line.holds_years else line.sample.kind
 
 
 def of_leaves(reading: Reading) -> list[tuple[str, ...]]:
@@ -101,7 +114,8 @@ def of_leaves(reading: Reading) -> list[tuple[str, ...]]:
         )
         spelled = [w.text.lower() for w in words.split(link.leaf.name) if w.text.isalpha()]
         ends = [] if role == NUMBER else spelled[:1] + spelled[1:][-1:]
-        described.append((*_names(*shared, tied and "tied", *_of_leaf(link, reading)), *ends))
+        names = _names(*shared, tied and "tied", *_of_leaf(link, reading))
+        described.append((*names, *ends, *_optional(*profiles.of_link(link, reading)))[:OF_A_LEAF])
     return described
 
 
@@ -115,17 +129,13 @@ def _of_leaf(link: Link, reading: Reading) -> Iterator[object]:
     yield f"{link.role} in place {min(link.column, 4)}"
     if link.role == COLUMN:
         yield link.column == len(grid.columns) - 1 and "last column"
-        yield bool(line.sizes and line.sizes[0] < 0) and "negative"
-        texts = {cell.text for cell in line.cells.values()}
-        yield (
-            "blanks"
-            if "" in texts
-            else not line.numbers and len(texts) < len(line.cells) and "repeats"
-        )
-    elif leaf.selection:
-        rows = leaf.selection.places
-        yield "several rows" if len(rows) > 1 else "one row"
-        yield "top row" if 0 in rows else grid.body[-1] in rows and "bottom row"
+        yield profiles.extent(line)[0] < 0 and "negative"
+        yield "blanks" if line.texts.blank.any() else profiles.repeats(line) and "repeats"
+    else:
+        rows = link.selection
+        yield "several rows" if rows.size > 1 else "one row"
+        last = len(grid.body) - 1 - grid.body[::-1].argmax()
+        yield "top row" if rows.mask[0] else rows.mask[last] and "bottom row"
 
 
 def relations(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
@@ -166,12 +176,19 @@ def relations(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
 
 def _fit(number: quantities.Quantity, line: Line, link: Link) -> int:
     """How a question's number suits a line."""
-    if not line.sample:
+    if not (line.numbers and line.sample):
         return 0
-    size, sizes = float(number.as_kind_of(line.sample)), line.sizes
-    inside = sizes[0] <= size <= sizes[-1]
-    equal = inside and sizes[bisect.bisect_left(sizes, size)] == size
+    low, high = profiles.extent(line)
+    try:
+        size = float(filters.limit_for(line.sample, number, max(low, 0)))
+    except quantities.NoValue:
+        return 0
+    if line.holds_dates and number.kind == quantities.NUMBER and quantities.may_be_year(number.value):
+        size = datetime.date(int(size), 7, 1).toordinal()
+    inside = low <= size <= high
+    equal = inside and bool((line.numbers.values.sizes[line.numbers.known] == size).any())
     units = {line.sample.unit, *(word.key for word in words.split(link.leaf.name))} - {""}
     marked = number.kind not in (quantities.NUMBER, quantities.FRACTION)
     alike = number.kind == line.sample.kind if marked else number.unit in units
+    alike = alike or bool(number.unit and size != float(number.value) and not line.holds_dates)
     return IN_RANGE * inside | EQUAL * equal | ALIKE * alike

@@ -2,34 +2,37 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from tabmath import equations
-from tabmath.domains.tables import operations as ops
-from tabmath.domains.tables.operations import Selection
+from tabmath.domains.tables import derived, parts
+from tabmath.domains.tables.memo import kept_with_first
 from tabmath.domains.tables.operators import (
     ANSWER,
     NUMBER,
     NUMBERS,
     OPERATORS,
+    PART,
     SELECTION,
     TEXT,
     TEXTS,
-    Step,
 )
+from tabmath.domains.tables.selections import Selection
+from tabmath.domains.tables.steps import Step
 from tabmath.tables import quantities
-from tabmath.tables.grid import COLUMNS, ROWS, Grid, Line
-from tabmath.tables.quantities import Quantity
+from tabmath.tables.grid import Grid
+from tabmath.tables.lines import ROWS
+from tabmath.tables.quantities import NoValue, Quantity
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Leaf:
     name: str
     types: int
-    value: Any = None  # A Quantity, a Line or a pair of labels; or a function that makes it.
+    value: Any = None  # A Quantity, a Line, a Part or a pair of labels; or a function that makes it.
     selection: Selection | None = None
 
     def of_type(self, wanted: int) -> Any:
@@ -40,24 +43,25 @@ class Leaf:
         return self.value() if callable(self.value) else self.value
 
 
-# A stored solver's weights follow this order.
 CONSTANTS = (
     *("nothing", "all", "first", "last", "headers", "0", "1", "minute", "hour"),
-    *("rowtotals", "rowmeans", "columntotals"),
+    *("rowtotals", "rowmeans", "columntotals", "order", "2"),
+    *(part.name for part in parts.PARTS),
 )
 
 
 @dataclasses.dataclass(frozen=True)
 class Language:
-    """A solver's tokens: its operators, CONSTANTS, its labels, then a problem's own leaves."""
+    """A solver's tokens: its operators, its constants, its labels, then a problem's own leaves."""
 
     labels: tuple[str, ...] = ()  # Pairs such as "shortage/surplus".
     operators: tuple[str, ...] = dataclasses.field(default_factory=lambda: tuple(OPERATORS))
+    constants: tuple[str, ...] = CONSTANTS
 
     @functools.cached_property
     def tokens(self) -> dict[str, int]:
-        """Of the operators and CONSTANTS."""
-        return {name: token for token, name in enumerate((*self.operators, *CONSTANTS))}
+        """Of the operators and constants."""
+        return {name: token for token, name in enumerate((*self.operators, *self.constants))}
 
     @property
     def first_leaf(self) -> int:
@@ -66,7 +70,7 @@ class Language:
     @property
     def fixed_leaves(self) -> int:
         """How many every problem has."""
-        return len(CONSTANTS) + len(self.labels)
+        return len(self.constants) + len(self.labels)
 
     @property
     def no_answer(self) -> tuple[int]:
@@ -80,35 +84,36 @@ class Language:
         return {step: {t: n for t, n in named if step in OPERATORS[n].search} for step in Step}
 
 
-@functools.lru_cache(64)
-def constants(grid: Grid) -> tuple[Leaf, ...]:
-    """The leaves that every table has. The first is the tree for a question that has no answer."""
+@kept_with_first
+def constants(grid: Grid) -> dict[str, Leaf]:
+    """The leaves that every table has, by their names in CONSTANTS."""
 
-    def margin(name: str, summary: ops.Summary, along: str) -> Leaf:
-        types = NUMBERS * (len(grid.measures) > 1)
-        return Leaf(name, types, functools.cache(partial(ops.margin, summary, grid, along)))
+    def margin(name: str, make: Callable) -> Leaf:
+        return Leaf(name, NUMBERS * (len(grid.measures) > 1), functools.cache(partial(make, grid)))
 
     def only(name: str, place: int) -> Leaf:
-        return Leaf(name, SELECTION, None, Selection(grid, ROWS, frozenset([place])))
+        return Leaf(name, SELECTION, None, Selection.of(grid, ROWS, [place]))
 
-    return (
-        Leaf("no answer", TEXT),
-        Leaf("all", SELECTION, None, Selection(grid)),
-        only("the first row", grid.body[0]),
-        only("the last row", grid.body[-1]),
-        Leaf("the header", TEXTS, Line(COLUMNS, dict(enumerate(grid.headers)), grid.measures)),
-        Leaf("0", NUMBER, Quantity(Fraction(0))),
-        Leaf("1", NUMBER, Quantity(Fraction(1))),
-        Leaf("1 minute", NUMBER, Quantity(Fraction(1), quantities.DURATION)),
-        Leaf("1 hour", NUMBER, Quantity(Fraction(60), quantities.DURATION)),
-        margin("row total", ops.total, ROWS),
-        margin("row mean", ops.mean, ROWS),
-        margin("column total", ops.total, COLUMNS),
-    )
+    rows = grid.body.nonzero()[0]
+    return {
+        "nothing": Leaf("no answer", TEXT),
+        "all": Leaf("all", SELECTION, None, Selection.everything(grid)),
+        "first": only("the first row", rows[0]),
+        "last": only("the last row", rows[-1]),
+        "headers": Leaf("the header", TEXTS, grid.header_line),
+        **{digit: Leaf(digit, NUMBER, Quantity(Fraction(digit))) for digit in "012"},
+        "minute": Leaf("1 minute", NUMBER, Quantity(Fraction(1), quantities.DURATION)),
+        "hour": Leaf("1 hour", NUMBER, Quantity(Fraction(60), quantities.DURATION)),
+        "rowtotals": margin("row total", partial(derived.row_summaries, False)),
+        "rowmeans": margin("row mean", partial(derived.row_summaries, True)),
+        "columntotals": margin("column total", derived.column_totals),
+        "order": Leaf("row number", NUMBERS, functools.cache(partial(derived.order, grid))),
+        **{part.name: Leaf(part.wording, PART, part) for part in parts.PARTS},
+    }
 
 
-def apply(grid: Grid, name: str, left: Any, right: Any) -> Any:
-    """Each operand is a Leaf or a result."""
+def run(grid: Grid, name: str, left: Any, right: Any) -> Any:
+    """Each operand is a Leaf or a result. Raises NoValue where the table is at fault."""
     known = OPERATORS[name]
     left, right = of_type(left, known.left), of_type(right, known.right)
     if left is None or right is None:
@@ -117,6 +122,14 @@ def apply(grid: Grid, name: str, left: Any, right: Any) -> Any:
     return (
         None if isinstance(result, Quantity) and abs(result.value) > equations.LARGEST else result
     )
+
+
+def apply(grid: Grid, name: str, left: Any, right: Any) -> Any:
+    """As `run`, with None for any fault."""
+    try:
+        return run(grid, name, left, right)
+    except NoValue:
+        return None
 
 
 def of_type(operand: Any, wanted: int) -> Any:

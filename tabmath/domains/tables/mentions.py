@@ -1,22 +1,24 @@
 """Where a question's words match a header's or a cell's."""
 
 import collections
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from tabmath.domains.tables import aliases
 from tabmath.tables import words
 from tabmath.tables.words import Word
 
 _SMALL = "a an the of in on at to for and or with by per from is s it i as no"
 _SMALL_KEYS = {word.key for word in words.split(_SMALL)}
 _NEAR = 0.6  # What a word counts for that only begins alike, as "temp" and "temperature" do.
+_ALIAS = 0.8  # The same for one that `aliases` gives.
 _IN_BRACKETS = 0.15
 _MOST_GAP = 2
 
 
 class Phrase(NamedTuple):
     keys: tuple[str, ...]  # Of the words that say something.
-    weights: dict[str, float]  # They sum to 1.
+    weights: dict[str, float]  # They sum to 1, but for those of dates' years.
     only_small: str = ""  # Its text, if it is like "A" or "No", whose case must then match.
 
 
@@ -31,7 +33,7 @@ def says_something(word: Word) -> bool:
 
 def phrases(texts: Sequence[str]) -> list[Phrase]:
     """A word weighs less, the more of the texts have it."""
-    split = [words.split(text) for text in texts]
+    split = [[w._replace(key=aliases.key(w.key)) for w in words.split(text)] for text in texts]
     shared = collections.Counter(key for each in split for key in {word.key for word in each})
     found = []
     for text, each in zip(texts, split, strict=True):
@@ -45,6 +47,8 @@ def phrases(texts: Sequence[str]) -> list[Phrase]:
         keys = tuple(word.key for word in each[:bracket] if says_something(word))
         whole = sum(weights.values())
         shares = {key: weight / whole for key, weight in weights.items()}
+        for word in filter(says_something, each):
+            shares = dict.fromkeys(aliases.years(word), _ALIAS * shares[word.key]) | shares
         lettered = len(each) > 1 and each[-1].text in ("A", "I")  # Plan A
         if lettered and keys:
             keys, shares = (*keys, each[-1].text), dict.fromkeys(keys, 0.2 / len(keys))
@@ -58,18 +62,21 @@ class Matcher:
         self.question = question
         self.positions = [p for p, word in enumerate(question) if self._key(p)]
         self.keys = [self._key(p) for p in self.positions]
-        self.starts = {key[:4] for key in self.keys}
+        self.aliases = aliases.of_question(question)
+        self.starts = {key[:4] for key in set(self.keys).union(*self.aliases)}
 
     def _key(self, position: int) -> str:
         word = self.question[position]
         if word.text == "A" and position and self.question[position - 1].text.isalpha():
             return word.text
-        return word.key if says_something(word) else ""
+        return aliases.key(word.key) if says_something(word) else ""
 
     def find(self, phrase: Phrase) -> list[Match]:
         if phrase.only_small:
             same = (p for p, word in enumerate(self.question) if word.text == phrase.only_small)
-            return [Match(1, (position,)) for position in same if position]
+            lower = phrase.only_small.lower()
+            alike = [Match(_ALIAS, (p,)) for p, keys in enumerate(self.aliases) if lower in keys]
+            return [Match(1, (position,)) for position in same if position] + alike
         if not any(key[:4] in self.starts for key in phrase.weights):
             return []
         size = len(phrase.keys)
@@ -83,20 +90,24 @@ class Matcher:
     def _in_part(self, phrase: Phrase, taken: set[int]) -> Iterator[Match]:
         runs: list[dict[int, tuple[str, float]]] = []
         for position, key in zip(self.positions, self.keys, strict=True):
-            near = (each for each in phrase.weights if _begin_alike(each, key))
-            theirs = key if key in phrase.weights else next(near, None)
-            if theirs and position not in taken:
+            found = None if position in taken else self.fit(position, key, phrase.weights)
+            if found:
                 if not runs or position - max(runs[-1]) > _MOST_GAP + 1:
                     runs.append({})
-                runs[-1][position] = (
-                    theirs,
-                    phrase.weights[theirs] * (1 if theirs == key else _NEAR),
-                )
+                runs[-1][position] = (found[0], phrase.weights[found[0]] * found[1])
         for run in runs:
             yield Match(min(sum(dict(sorted(run.values())).values()), 0.99), tuple(run))
 
+    def fit(self, position: int, key: str, theirs: Collection[str]) -> tuple[str, float] | None:
+        """The one of their keys that a word stands for, and what that counts for."""
+        if key in theirs:
+            return key, 1
+        if alias := next((each for each in sorted(self.aliases[position]) if each in theirs), None):
+            return alias, _ALIAS
+        return next(((each, _NEAR) for each in theirs if begin_alike(each, key)), None)
 
-def _begin_alike(ours: str, theirs: str) -> bool:
+
+def begin_alike(ours: str, theirs: str) -> bool:
     """As "resolve" and "resolution" do, and "median" and "medium" do not."""
     size = max(min(len(ours), len(theirs)) - 1, 4)
     return ours[:size] == theirs[:size] and len(ours) > 3 and ours.isalpha()

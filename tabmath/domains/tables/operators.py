@@ -5,50 +5,25 @@ other, so a table that lists its records across is read as one that lists them d
 """
 
 import dataclasses
-import enum
 import operator
-import statistics
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from tabmath.domains import notation
 from tabmath.domains.operators import Operator
-from tabmath.domains.tables import operations as ops
+from tabmath.domains.tables import derived, filters, parts, selections, summaries
+from tabmath.domains.tables.steps import Step
 from tabmath.tables import quantities
 
-NUMBER, NUMBERS, TEXTS, SELECTION, TRUTH, TEXT, LABELS = (1 << bit for bit in range(7))
+NUMBER, NUMBERS, TEXTS, SELECTION, TRUTH, TEXT, LABELS, PART = (1 << bit for bit in range(8))
 ANSWER = NUMBER | TRUTH | TEXT
-
-
-class Step(enum.Enum):
-    """A step of the search, by the operands that it offers to each operator that names it."""
-
-    PAIR = "two numbers"
-    PERCENT_PAIR = "two numbers, where a percentage is in sight"
-    COMPARISON = "two numbers of one kind, where the answer is not a number"
-    CROSSING = "a line and one place"
-    TWO_PLACES = "a line and two named places"
-    COLUMN_SUMMARY = "a column and several rows"
-    ROW_SUMMARY = "a row and several columns"
-    COUNT = "all rows and some of them"
-    LOOK_UP = "a column of names and some rows"
-    DESCRIPTION = "a column of names and all rows"
-    RELATION = "two columns"
-    FILTER = "a line and a number of the question"
-    LOWER_BOUND = "those filters that are then joined with an upper bound"
-    UPPER_BOUND = "those filters that are then joined with a lower bound"
-    CONJUNCTION = "two filters"
-    UNION = "two named rows or columns"
-    EXTREME = "a line and several places"
-    MAGNITUDE = "a line with negative numbers, and zero"
-    LABEL = "a condition and a pair of labels"
 
 
 @dataclasses.dataclass(frozen=True)
 class TableOperator(Operator):
-    """One with no `search` is learned only from synthetic problems."""
-
     cost: float = 0  # In nats, beside that of any operator.
     wins_ties: bool = False  # Tried before the others of its step, and so first at equal cost.
     commutes: bool = False  # So the search tries only one order.
@@ -83,6 +58,8 @@ _filter = _kind(NUMBERS, NUMBER, SELECTION, needs_grid=True)
 _filter_by_line = _kind(NUMBERS, NUMBERS, SELECTION, needs_grid=True, like_units=True)
 _extreme = _kind(NUMBERS, SELECTION, SELECTION)
 _set = _kind(SELECTION, SELECTION, SELECTION)
+_by_texts = _kind(TEXTS, SELECTION, SELECTION)
+_line_of_some = _kind(NUMBERS, SELECTION, NUMBERS)
 _line = _kind(NUMBERS, NUMBERS, NUMBERS)
 _line_and_number = _kind(NUMBERS, NUMBER, NUMBERS)
 _group = _kind(NUMBERS, TEXTS, NUMBERS, needs_grid=True)
@@ -103,7 +80,7 @@ _ARITHMETIC = (
     _like_numbers("-", quantities.subtract, "{} - {}", Step.PAIR),
     _number("*", quantities.multiply, "{} * {}", Step.PAIR, commutes=True),
     _number("/", quantities.divide, "{} / {}", Step.PAIR),
-    _like_numbers("gap", quantities.gap, "the gap between {} and {}"),
+    _like_numbers("gap", quantities.gap, "the gap between {} and {}", Step.PAIR, commutes=True),
     _like_numbers(
         "growth",
         quantities.growth,
@@ -118,10 +95,11 @@ _RECORDS = (
         "since",
         lambda old, new: quantities.subtract(new, old),
         "the change from {} to {}",
+        Step.PAIR,
         written="change",
     ),
     _number(
-        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", written="//"
+        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", Step.PAIR, written="//"
     ),
     _like_numbers(
         "drop",
@@ -137,7 +115,7 @@ _RECORDS = (
     _number("lowered", quantities.lowered, "{} lowered by {}", Step.PERCENT_PAIR),
     _summary(
         "total",
-        ops.total,
+        summaries.total,
         "the total of {} for {}",
         Step.CROSSING,
         *_ANY_LINE,
@@ -147,30 +125,30 @@ _RECORDS = (
         written="sum",
         written_for_one="value",
     ),
-    _summary("mean", ops.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
+    _summary("mean", summaries.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
     _summary(
-        "median", ops.summary(statistics.median), "the median of {} for {}", Step.COLUMN_SUMMARY
+        "median", summaries.median, "the median of {} for {}", Step.COLUMN_SUMMARY
     ),
-    _summary("mode", ops.summary(ops.only_mode), "the mode of {} for {}", Step.COLUMN_SUMMARY),
-    _summary("min", ops.least, "the least {} for {}", *_ANY_LINE, wins_ties=True),
-    _summary("max", ops.greatest, "the greatest {} for {}", *_ANY_LINE, wins_ties=True),
-    _summary("range", ops.spread, "the range of {} for {}", Step.COLUMN_SUMMARY),
+    _summary("mode", summaries.mode, "the mode of {} for {}", Step.COLUMN_SUMMARY),
+    _summary("min", summaries.least, "the least {} for {}", *_ANY_LINE, wins_ties=True),
+    _summary("max", summaries.greatest, "the greatest {} for {}", *_ANY_LINE, wins_ties=True),
+    _summary("range", summaries.spread, "the range of {} for {}", Step.COLUMN_SUMMARY),
     _summary(
         "slope",
-        ops.slope,
+        summaries.slope,
         "the rate of change of {} for {}",
         Step.TWO_PLACES,
         Step.COLUMN_SUMMARY,
         written="rate_of_change",
     ),
-    _count("count", ops.count, "the count of {1} among {0}", Step.COUNT),
-    _count_texts("distinct", ops.distinct, "the count of different {} for {}", Step.DESCRIPTION),
-    _text("cell", ops.look_up, "{} for {}", Step.LOOK_UP, written="lookup"),
-    _text("commonest", ops.commonest, "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
+    _count("count", selections.count, "the count of {1} among {0}", Step.COUNT),
+    _count_texts("distinct", summaries.distinct, "the count of different {} for {}", Step.DESCRIPTION),
+    _text("cell", summaries.look_up, "{} for {}", Step.LOOK_UP, written="lookup"),
+    _text("commonest", partial(summaries.by_frequency, np.max), "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
     *(
         _filter(
             f"where{sign}",
-            partial(ops.passing, test),
+            partial(filters.passing, test),
             f"those where {{}} is {said} {{}}",
             Step.FILTER,
             *bound,
@@ -178,26 +156,28 @@ _RECORDS = (
         )
         for sign, test, said, bound in _TESTS
     ),
-    _filter("top", partial(ops.leading, True), "the {1} with the greatest {0}"),
-    _filter("bottom", partial(ops.leading, False), "the {1} with the least {0}"),
-    _filter_by_line("exceeds", ops.exceeding, "those where {} > {}", written=">"),
+    _filter("top", partial(filters.ranked, -1, False), "the {1} with the greatest {0}", Step.RANKING),
+    _filter("bottom", partial(filters.ranked, 1, False), "the {1} with the least {0}", Step.RANKING),
+    _filter_by_line("exceeds", partial(filters.by_other_line, operator.gt), "those where {} > {}", Step.TWO_LINES, written=">"),
     _extreme(
-        "largest", partial(ops.extreme, max), "the one with the greatest {} among {}", Step.EXTREME
+        "largest", partial(filters.extreme, np.max), "the one with the greatest {} among {}", Step.EXTREME
     ),
     _extreme(
-        "smallest", partial(ops.extreme, min), "the one with the least {} among {}", Step.EXTREME
+        "smallest", partial(filters.extreme, np.min), "the one with the least {} among {}", Step.EXTREME
     ),
-    _set("and", ops.both, "those in both {} and {}", Step.CONJUNCTION),
-    _set("or", ops.either, "{} with {}", Step.UNION),
-    _set("except", ops.without, "{} except {}", written="without"),
-    _set("through", ops.through, "those from {} to {}"),
-    _set("after", ops.after, "{} after {}"),
-    _set("before", ops.before, "{} before {}"),
+    _set("and", selections.both, "those in both {} and {}", Step.CONJUNCTION),
+    _set("or", selections.either, "{} with {}", Step.UNION),
+    _set("except", selections.without, "{} except {}", Step.BESIDE, written="without"),
+    _set("through", selections.through, "those from {} to {}", Step.SPAN),
+    _set("after", selections.after, "{} after {}", Step.BESIDE),
+    _set("before", selections.before, "{} before {}", Step.BESIDE),
     *(
         _line(
             f"each{of.name}",
-            partial(ops.place_by_place, of.function),
+            partial(derived.place_by_place, of.function),
             of.wording,
+            Step.LINE_PAIR,
+            commutes=of.commutes,
             like_units=of.like_units,
             written=of.symbol,
         )
@@ -205,20 +185,20 @@ _RECORDS = (
     ),
     _line_and_number(
         "distance",
-        partial(ops.with_each, quantities.gap),
+        partial(derived.with_each, quantities.gap),
         "the distance of {} from {}",
         Step.MAGNITUDE,
     ),
     _group(
-        "totalby", partial(ops.by_group, ops.total), "the total of {} for each {}", written="sum_by"
+        "totalby", partial(derived.by_group, False), "the total of {} for each {}", Step.GROUPING, written="sum_by"
     ),
     _group(
-        "meanby", partial(ops.by_group, ops.mean), "the mean of {} for each {}", written="mean_by"
+        "meanby", partial(derived.by_group, True), "the mean of {} for each {}", Step.GROUPING, written="mean_by"
     ),
     *(
         _comparison(
             sign,
-            partial(ops.holds, test),
+            partial(filters.holds, test),
             f"whether {{}} is {said} {{}}",
             Step.COMPARISON,
             written=_PYTHONS.get(sign, sign),
@@ -227,16 +207,44 @@ _RECORDS = (
     ),
     _kind(TEXTS, TEXTS, TRUTH)(
         "function",
-        ops.determines,
+        summaries.determines,
         "whether each {} has one {}",
         Step.RELATION,
         written="is_function",
     ),
     _kind(NUMBERS, NUMBERS, TRUTH)(
-        "linear", ops.is_linear, "whether {1} is linear in {0}", Step.RELATION, written="is_linear"
+        "linear", summaries.is_linear, "whether {1} is linear in {0}", Step.RELATION, written="is_linear"
     ),
     _kind(TRUTH, LABELS, TEXT)(
         "label", lambda truth, pair: pair[not truth], "{1}, by {0}", Step.LABEL, written=notation.IF
     ),
+    _set("next", selections.following, "the next of {} after {}", Step.BESIDE),
+    _set("previous", selections.preceding, "the last of {} before {}", Step.BESIDE),
+    *(
+        _filter(
+            f"nth{end}",
+            partial(filters.ranked, sign, True),
+            f"the one in place {{1}} by {{0}}, from the {end}",
+            Step.RANKING,
+            written=f"nth_{end}",
+        )
+        for end, sign in (("largest", -1), ("smallest", 1))
+    ),
+    _by_texts("same", filters.same, "the others with the {} of {}", Step.LIKENESS),
+    _by_texts("filled", partial(filters.filled, True), "those with a {} among {}", Step.PRESENCE),
+    _by_texts("blank", partial(filters.filled, False), "those with no {} among {}", Step.PRESENCE),
+    _kind(TEXTS, TEXTS, SELECTION, needs_grid=True, commutes=True)(
+        "equal", filters.agreeing, "those where {} equals {}", Step.TWO_LINES
+    ),
+    _line_of_some("within", derived.within, "{} within {}", Step.RESTRICTION),
+    _line_of_some("rise", derived.rise, "the rise in {} from each to the next of {}", Step.SERIES),
+    _kind(TEXTS, SELECTION, NUMBERS)(
+        "countby", derived.count_by, "the count of each {} among {}", Step.TALLY, written="count_by"
+    ),
+    _kind(TEXTS, PART, NUMBERS | TEXTS)("part", parts.of, "{1} of {0}", Step.PART),
+    _text(
+        "rarest", partial(summaries.by_frequency, np.min), "the rarest {} for {}", Step.DESCRIPTION
+    ),
+    _count("streak", selections.streak, "the longest run of {1} among {0}", Step.COUNT),
 )
 OPERATORS = {record.name: record for record in _RECORDS}

@@ -1,60 +1,57 @@
 """The simplest trees over a table that reach a problem's answer, found with no model.
 
-It tries each of `terms`' subtrees, and then operators on those. A tree is cheap if it is small,
-uses what the question mentions, and uses nothing else.
+It tries operators on `operands`' lines and selections, and then on the numbers that those give.
+A tree is cheap if it is small, uses what the question mentions, and uses nothing else.
 """
 
+import collections
 import dataclasses
 import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tabmath.domains import prices as leaf_prices
 from tabmath.domains import search_cache
 from tabmath.domains.arithmetic import canonical, search
 from tabmath.domains.arithmetic.operators import FIRST_OPERAND
 from tabmath.domains.prices import Price
 from tabmath.domains.programs import Tree
-from tabmath.domains.tables import language, linking, operators, shapes
+from tabmath.domains.tables import amounts, language, links, matching, operators, shapes
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
-from tabmath.domains.tables.operators import OPERATORS, Step
-from tabmath.domains.tables.terms import OPERATOR_COST, Term, Terms
+from tabmath.domains.tables.operands import Operands
+from tabmath.domains.tables.operators import NUMBER, OPERATORS, TEXTS
+from tabmath.domains.tables.steps import Step
+from tabmath.domains.tables.terms import OPERATOR_COST, Builder, Term, typed
 from tabmath.tables import quantities
-from tabmath.tables.quantities import Quantity
 
 _MARGIN = 4.0  # How much more than the simplest tree another may cost.
 # These bound the work for any problem.
-_MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 80, 200, 14, 60, 200
-_REVISION = 7  # In the cache's keys. Raise it with any change to what is found.
+_MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 80, 200, 10, 40, 100
+_REVISION = 8  # In the cache's keys. Raise it with any change to what is found.
 
 
 def prices(example: TableExample) -> list[Price]:
     """For each leaf."""
-    links, listed = example.reading.links, [Price(0, 0, 0)] * example.language.fixed_leaves
-    named = {p for link in links if link.role != linking.NUMBER for p in link.positions}
-    has_several_measures = len(example.reading.grid.measures) > 1
-    before_question = example.reading.sentence_ends[-1]
-    for link in links:
-        unused = 3 if link.positions > (before_question,) else 1.5
-        if link.role == linking.NUMBER:
-            word = example.reading.words[link.positions[0]]
-            doubtful = link.positions[0] in named or not word.in_digits
+    reading, listed = example.reading, [Price(0, 0, 0)] * example.language.fixed_leaves
+    named = {p for link in reading.links if link.role != links.NUMBER for p in link.positions}
+    has_choice, rows = len(reading.grid.columns) > 2, reading.grid.body.sum()
+    rivals = collections.Counter((link.role, link.positions) for link in reading.links)
+    for link in reading.links:
+        unused = 3 if link.positions > (reading.sentence_ends[-1],) else 1.5
+        if link.role == links.NUMBER:
+            doubtful = link.positions[0] in named or not reading.words[link.positions[0]].in_digits
             listed.append(Price(0.5 if doubtful else unused, 0, 0))
-        elif link.role == linking.CELL:
-            unused *= len(example.reading.grid.body) > 2  # Two rows may be named, or be "all".
-            listed.append(
-                Price(max(unused - 0.5, 0) * link.score, 0, 0) if link.matches else Price(0, 2, 2)
-            )
+            continue
+        share = link.score / rivals[link.role, link.positions]
+        if link.role == links.CELL:
+            unused *= rows > 2  # Two rows may be named, or be "all".
+            listed.append(Price(max(unused - 0.5, 0) * share, 0, 0) if share else Price(0, 2, 2))
         else:
-            listed.append(
-                Price(unused / 3 * link.score * has_several_measures * bool(link.column), 0, 0)
-            )
+            listed.append(Price(unused / 3 * share * has_choice, 0, 0))
     return listed
 
 
@@ -69,8 +66,8 @@ def search_all(
     """Of each one's `simplest_trees`, those of the likeliest shapes."""
 
     def identity(example: TableExample) -> Any:
-        problem, links = example.problem, example.reading.links
-        leaves = [(link.leaf.name, link.leaf.types, link.matches) for link in links]
+        problem, own = example.problem, example.reading.links
+        leaves = [(link.leaf.name, link.leaf.types, link.matches) for link in own]
         tokens = dataclasses.astuple(example.language)
         return ["tables", _REVISION, tokens, leaves, problem.to_record() | {"pid": None}]
 
@@ -81,28 +78,67 @@ def search_all(
 
 class _Search:
     def __init__(self, example: TableExample) -> None:
-        self.example, self.links = example, example.reading.links
-        self.language = example.language
-        self.prices = np.array(prices(example)[-len(self.links) :])
-        self.terms = Terms(example, self.prices[:, 1])
+        self.example, self.language = example, example.language
+        self.terms = Builder(example, prices(example)[example.language.fixed_leaves :])
+        self.operands = Operands(self.terms)
         self.found: dict[Tree, float] = {}
+        self.ceiling = math.inf
+        self._verdicts: dict[int, bool] = {}
 
-    def _unused(self, covers: Any) -> Any:
-        uses = np.asarray(covers)[..., None] >> np.arange(len(self.links)) & 1
-        return leaf_prices.cost(uses, self.prices * (1, 0, 0))
+    def run(self) -> list[tuple[Tree, float]]:
+        self._offer(self._descriptions())
+        wanted = self.example.wanted
+        numbers = wanted.rule.numbers if wanted.rule else ()
+        number = matching.as_number(wanted.value)
+        is_number = bool(numbers or number)
+        if is_number or not self.found or self.example.problem.choices:
+            found = amounts.of(self.operands, self.ceiling)
+            self._offer(found)
+            self._pairs(self.operands.numbers + found, is_number)
+        if number and self.ceiling > 2 * _MARGIN:
+            cells = [t for t in self.terms.made_in(Step.CROSSING, found) if len(t.tree) == 3]
+            self._arithmetic(self.operands.numbers + cells, float(number.value))
+        ranked = sorted(self.found.items(), key=lambda entry: entry[1])
+        return [entry for entry in ranked if entry[1] <= self.ceiling][:_MOST_FOUND]
 
-    def _costs(self, terms: Sequence[Term]) -> np.ndarray:
-        covers = np.array([term.covers for term in terms], np.int64)
-        return self._unused(covers) + [term.cost for term in terms]
+    def _is_right(self, value: Any) -> bool:
+        if id(value) not in self._verdicts:  # The builder keeps every value alive.
+            answer = self.example.as_asked(language.as_answer(value))
+            self._verdicts[id(value)] = self.example.is_answer(answer)
+        return self._verdicts[id(value)]
 
     def _offer(self, terms: list[Term]) -> None:
-        if isinstance(self.example.answer, str):
+        if isinstance(self.example.answer, str) and self.language.labels:
             truths = [term for term in terms if isinstance(term.value, bool)]
             terms = terms + self.terms.build(Step.LABEL, self._with_labels(truths))
-        right = [t for t in terms if self.example.is_answer(language.as_answer(t.value))]
-        for term, cost in zip(right, self._costs(right), strict=True):
-            if len(term.tree) <= MAX_TREE_SIZE:
-                self.found.setdefault(term.tree, round(float(cost), 3))
+        for term in terms:
+            if len(term.tree) <= MAX_TREE_SIZE and self._is_right(term.value):
+                self._keep(term)
+
+    def _keep(self, term: Term) -> None:
+        cost = round(self.terms.whole_cost(term), 3)
+        self.found.setdefault(term.tree, cost)
+        self.ceiling = min(self.ceiling, cost + _MARGIN)
+
+    def _descriptions(self) -> list[Term]:
+        """What a column's texts say of some rows, and how two columns relate."""
+        terms, operands = self.terms, self.operands
+        columns = [*operands.columns, *typed(terms.constant("headers"), TEXTS), *operands.parts]
+        masks = (self.example.wanted.is_in(language.of_type(c.value, TEXTS)) for c in columns)
+        holding = [(column, mask) for column, mask in zip(columns, masks, strict=True) if mask.any()]
+        selections = operands.groups + operands.unions + operands.singles
+        hits = [
+            (column, rows)
+            for column, mask in holding
+            for rows in selections
+            if len(rows.rows.mask) == len(mask) and (rows.rows.mask & mask).any()
+        ]
+        several = [(column, rows) for column, rows in hits if rows.rows.size > 1]
+        return [
+            *terms.build(Step.LOOK_UP, (each for each in hits if not amounts.is_circular(terms, *each))),
+            *terms.join({"commonest", "rarest"} & self.language.tokens.keys() - terms.uncued, several),
+            *terms.build(Step.RELATION, itertools.combinations(operands.columns[:3], 2)),
+        ]
 
     def _with_labels(self, truths: list[Term]) -> Iterator[tuple[Term, Term]]:
         for token, leaf in enumerate(self.example.leaves, self.language.first_leaf):
@@ -116,85 +152,62 @@ class _Search:
                 wanted = (t for t in truths if not (is_spare and t.tree[0] in comparisons))
                 yield from ((truth, Term((token,), leaf, 0, 0)) for truth in wanted)
 
-    @property
-    def _ceiling(self) -> float:
-        return min(self.found.values(), default=math.inf) + _MARGIN
-
-    def run(self) -> list[tuple[Tree, float]]:
-        self._offer(self.terms.descriptions())
-        amounts = self.terms.amounts()
-        self._offer(amounts)
-        self._pairs(self.terms.numbers + amounts)
-        if isinstance(self.example.answer, Quantity) and self._ceiling > 2 * _MARGIN:
-            cells = [t for t in self.terms.made_in(Step.CROSSING, amounts) if len(t.tree) == 3]
-            self._arithmetic(self.terms.numbers + cells, float(self.example.answer.value))
-        ranked = sorted(self.found.items(), key=lambda entry: entry[1])
-        return [entry for entry in ranked if entry[1] <= self._ceiling][:_MOST_FOUND]
-
-    def _pairs(self, terms: list[Term]) -> None:
+    def _pairs(self, found: list[Term], is_number: bool) -> None:
         """One operator on two numbers."""
-        plain = sorted(terms, key=lambda term: term.cost)
-        apt = [terms[index] for index in np.argsort(self._costs(terms), kind="stable")]
-        terms = list(
-            {t.tree: t for t in plain[: _MOST_TERMS // 2] + apt[: _MOST_TERMS // 2]}.values()
-        )
-        covers = np.array([term.covers for term in terms], np.int64)
-        own = np.array([term.cost for term in terms])
-        costs = self._unused(covers[:, None] | covers) + own[:, None] + own + OPERATOR_COST
-        places = [self._place(term) for term in terms]
-        in_order = np.array([[left < right for right in places] for left in places])
+        terms, half = self.terms, _MOST_TERMS // 2
+        plain = sorted(found, key=lambda term: term.cost)[:half]
+        chosen = sorted({t.tree: t for t in plain + terms.best(found, half)}.values(), key=self._place)
         steps = [Step.PAIR, Step.PERCENT_PAIR] if _has_percent(self.example) else [Step.PAIR]
-        wanted = ~np.eye(len(terms), dtype=bool)
-        if not isinstance(self.example.answer, Quantity):
-            kinds = np.array([language.of_type(t.value, operators.NUMBER).kind for t in terms])
-            steps, wanted = [Step.COMPARISON], in_order & (kinds[:, None] == kinds)
+        steps = steps if is_number else [Step.COMPARISON]
         names = [name for step in steps for name in self.language.tried_in[step].values()]
-        orders = (
-            np.argsort(np.where(wanted, each, np.inf), axis=None, kind="stable")
-            for each in (costs, own[:, None] + own)
-        )
-        for flat in dict.fromkeys(flat for order in orders for flat in order[:_MOST_PAIRS]):
-            if wanted.flat[flat] and costs.flat[flat] <= self._ceiling:
-                tried = [
-                    name for name in names if in_order.flat[flat] or not OPERATORS[name].commutes
-                ]
-                self._offer(self.terms.join(tried, [[terms[i] for i in divmod(flat, len(terms))]]))
+        names = [name for name in names if name not in terms.uncued or not is_number]
+        one_way = [name for name in names if is_number and not OPERATORS[name].commutes]
+        pairs = [*itertools.combinations(chosen, 2), *product(chosen, terms.constant("0") * (not is_number))]
+        if not is_number:
+            pairs = [(a, b) for a, b in pairs if _kind(a) == _kind(b)]
+        costs = [a.cost + b.cost + terms.unused(a.covers | b.covers) for a, b in pairs]
+        apt = sorted(range(len(pairs)), key=costs.__getitem__)[: _MOST_PAIRS // 2]
+        small = sorted(range(len(pairs)), key=lambda i: pairs[i][0].cost + pairs[i][1].cost)
+        for index in dict.fromkeys(apt + small[: _MOST_PAIRS // 2]):
+            if costs[index] + OPERATOR_COST <= self.ceiling:
+                pair = pairs[index]
+                self._offer(terms.join(names, [pair]) + terms.join(one_way, [pair[::-1]]))
 
     def _place(self, term: Term) -> tuple:
         """It sorts terms as the question mentions them."""
-        first = self.example.first_link
-        links = [self.links[token - first] for token in term.tree if token >= first]
-        return sorted(link.positions for link in links if link.matches), term.tree
+        first, own = self.example.first_link, self.example.reading.links
+        used = [own[token - first] for token in term.tree if token >= first]
+        return sorted(link.positions for link in used if link.matches), term.tree
 
     def _arithmetic(self, terms: list[Term], answer: float) -> None:
         """Any arithmetic on three or four numbers, by the search of plain word problems."""
-        terms = [terms[i] for i in np.argsort(self._costs(terms), kind="stable")[:_MOST_OPERANDS]]
-        terms.sort(key=self._place)
-        operands = [float(language.of_type(term.value, operators.NUMBER).value) for term in terms]
+        terms = sorted(self.terms.best(terms, _MOST_OPERANDS), key=self._place)
+        operands = [float(language.of_type(term.value, NUMBER).value) for term in terms]
         choices = [c for size in (3, 4) for c in itertools.combinations(range(len(terms)), size)]
-        merged = [
-            Term(
-                (),
-                None,
-                functools.reduce(operator.or_, [terms[i].covers for i in each]),
-                sum(terms[i].cost + OPERATOR_COST for i in each),
-            )
-            for each in choices
-        ]
-        for index in np.argsort(self._costs(merged), kind="stable")[:_MOST_SUMS]:
-            uses = [int(i in choices[index]) for i in range(len(terms))]
+        merged = {each: _merged(terms[i] for i in each) for each in choices}
+        for choice in sorted(choices, key=lambda c: self.terms.whole_cost(merged[c]))[:_MOST_SUMS]:
+            uses = [int(i in choice) for i in range(len(terms))]
             functions, size = search.functions_of(uses, operands), abs(answer)
             for match in search.matches(*functions, operands, size, 1e-9 * (1 + size)):
                 nodes = canonical.form(match, operands, negative=answer < 0) or ()
-                parts = (
-                    (t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes
-                )
-                if tree := tuple(itertools.chain.from_iterable(parts)):
-                    self._offer([merged[index]._replace(tree=tree, value=self.example.value(tree))])
+                parts = ((t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes)
+                tree = tuple(itertools.chain.from_iterable(parts))
+                if 0 < len(tree) <= MAX_TREE_SIZE and self.example.is_reached_by(tree):
+                    self._keep(merged[choice]._replace(tree=tree))
+
+
+def _merged(parts: Iterable[Term]) -> Term:
+    parts = list(parts)
+    covers = functools.reduce(operator.or_, [term.covers for term in parts])
+    return Term((), None, covers, sum(term.cost + OPERATOR_COST for term in parts))
+
+
+def _kind(term: Term) -> str:
+    return language.of_type(term.value, NUMBER).kind
 
 
 def _has_percent(example: TableExample) -> bool:
     """Without one in sight, a percentage would only match by chance."""
     numbers = [example.answer, *(word.quantity for word in example.reading.words)]
     said = any(word.key.startswith(("percent", "%")) for word in example.reading.words)
-    return said or any(isinstance(n, Quantity) and n.kind == quantities.PERCENT for n in numbers)
+    return said or any(getattr(number, "kind", None) == quantities.PERCENT for number in numbers)

@@ -13,6 +13,7 @@ from tabmath.domains.tables.operators import (
     NUMBER,
     NUMBERS,
     OPERATORS,
+    PART,
     SELECTION,
     TEXT,
     TEXTS,
@@ -23,7 +24,7 @@ from tabmath.domains.tables.text import names
 from tabmath.tables import cells
 
 _RULES = {NUMBER: "number", NUMBERS: "numbers", TEXTS: "texts", SELECTION: "selection"}
-_RULES |= {TRUTH: "truth", TEXT: "text"}
+_RULES |= {TRUTH: "truth", TEXT: "text", PART: "part"}
 # Selections: one row or column by name, and any other. A mean of the first would be pointless.
 _NAMED, _SEVERAL = "named", "several"
 _OPEN_QUESTIONS = ("how", "what", "which", "who", "when", "where")
@@ -35,7 +36,7 @@ def of(example: TableExample) -> str:
     most = _most_operators(example)
     rules: dict[str, list[str]] = {}
     for kind, rule in _RULES.items():
-        operators = [each for each in OPERATORS.values() if each.result == kind]
+        operators = [each for each in OPERATORS.values() if each.result & kind]
         operators = operators if kind != NUMBERS or len(measures) > 1 else []
         infix = [each.symbol for each in operators if _chains(each)]
         ways = [way for each in operators if not _chains(each) for way in _calls(example, each)]
@@ -44,7 +45,7 @@ def of(example: TableExample) -> str:
         rules[rule] = [f"one_{rule}", *chains]
         rules[f"one_{rule}"] = [*_written(example, leaves[kind]), *ways]
         if kind == SELECTION:
-            groups = [x for x in leaves[kind] if x.selection and len(x.selection.places) != 1]
+            groups = [x for x in leaves[kind] if x.selection and x.selection.size != 1]
             rules[_NAMED] = _written(example, [x for x in leaves[kind] if x not in groups])
             rules[_SEVERAL] = [*_written(example, groups), *ways, *chains]
     if not leaves[NUMBERS]:  # Or else a model could open a call that nothing can close.

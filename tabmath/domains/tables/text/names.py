@@ -17,7 +17,7 @@ _CONSTANTS |= {"columntotals": "column_sums"}
 
 def constants(example: TableExample) -> dict[str, Leaf]:
     """Those that go by a bare name."""
-    leaves = zip(language.CONSTANTS, language.constants(example.reading.grid), strict=True)
+    leaves = language.constants(example.reading.grid).items()
     return {_CONSTANTS.get(name, name): leaf for name, leaf in leaves if not name.isdigit()}
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from tabmath.domains import notation
 from tabmath.domains.notation import Call, Name, Node
-from tabmath.domains.tables import linking
+from tabmath.domains.tables import cell_links
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.language import Leaf
 from tabmath.domains.tables.operators import (
@@ -22,7 +22,7 @@ from tabmath.domains.tables.operators import (
 )
 from tabmath.domains.tables.text import names
 from tabmath.tables import cells
-from tabmath.tables.grid import COLUMNS
+from tabmath.tables.lines import COLUMNS
 from tabmath.tables.quantities import Quantity
 
 type Items = tuple[str | Leaf, ...]  # In prefix order.
@@ -55,7 +55,7 @@ class _Parser:
         self.constants = names.constants(example)
         # Of leaves with one name, that which the question mentions.
         links = sorted(example.reading.links, key=lambda link: -link.score)
-        self.leaves = [link.leaf for link in links + linking.unlinked(example.reading)]
+        self.leaves = [link.leaf for link in links]
         self.read = functools.cache(self._read)  # Operators that share a symbol ask alike.
 
     def _read(self, node: Node, wanted: int) -> Reading | None:
@@ -71,9 +71,10 @@ class _Parser:
                 named = self.read(node.text.replace("_", " "), wanted)
                 yield from [(named[0] + _LOOKED_UP, named[1])] if named else ()
             return
-        fitting = [leaf for leaf in self.leaves if leaf.types & wanted]
-        yield from ((0, (leaf,)) for leaf in fitting if names.of(self.example, leaf) == node)
         text = node if isinstance(node, str) else notation.to_text(node)
+        others = cell_links.named_in(self.example.reading.grid, text)
+        fitting = [x for x in (*self.leaves, *(link.leaf for link in others)) if x.types & wanted]
+        yield from ((0, (leaf,)) for leaf in fitting if names.of(self.example, leaf) == node)
         number = Quantity(node) if isinstance(node, Fraction) else cells.parse(node)
         if number and wanted & NUMBER:
             yield 0, (Leaf(text, NUMBER, number),)

@@ -21,7 +21,7 @@ def write(example: TableExample, items: Sequence[str | Leaf]) -> str:
             return Call(operator.symbol, (as_node(left), *right.value))
         usual_left, usual_right = names.defaults(example, operator)
         given = [left] if right is usual_right else [right] if left is usual_left else [left, right]
-        is_one = isinstance(right, Leaf) and right.selection and len(right.selection.places) == 1
+        is_one = isinstance(right, Leaf) and right.selection and right.selection.size == 1
         symbol = (operator.written_for_one if is_one else None) or operator.symbol
         return Call(symbol, tuple(map(as_node, given)))
 

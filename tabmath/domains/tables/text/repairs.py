@@ -6,11 +6,10 @@ gives no value, and never another row's.
 
 from collections.abc import Iterator
 
-from tabmath.domains.tables import language, linking
+from tabmath.domains.tables import cell_links, language, linking
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.language import Leaf
-from tabmath.domains.tables.linking import Link
-from tabmath.domains.tables.operations import Selection
+from tabmath.domains.tables.links import FRAGMENT, Link
 from tabmath.domains.tables.operators import OPERATORS, SELECTION, TEXTS
 from tabmath.domains.tables.text import names
 from tabmath.domains.tables.text.parser import Items
@@ -20,7 +19,7 @@ _CLEAR_MENTION = 0.6
 
 def nearest_valid(example: TableExample, items: Items) -> Items:
     items = _with_mentions(example, items)
-    if example.solution_of(items).value is not None:
+    if (solution := example.solution_of(items)).value is not None or solution.refused:
         return items
     changed = (each for each in _neighbours(example, items))
     return next((each for each in changed if example.solution_of(each).value is not None), items)
@@ -37,7 +36,7 @@ def fault(example: TableExample, items: Items) -> str:
 
 def _mentions(example: TableExample) -> list[Link]:
     links = (link for link in example.reading.links if link.role != linking.NUMBER)
-    return sorted((link for link in links if link.score > _CLEAR_MENTION), key=_position)
+    return sorted((link for link in links if link.score > _CLEAR_MENTION and link.kind != FRAGMENT), key=_position)
 
 
 def _position(link: Link) -> tuple[int, ...]:
@@ -57,9 +56,11 @@ def _wanted_types(items: Items) -> list[int]:
 def _with_mentions(example: TableExample, items: Items) -> Items:
     """A name that the question lacks, or a cell read twice, gives way to a name left out."""
     reading = example.reading
-    links = {_key(link.leaf): link for link in reading.links + linking.unlinked(reading)}
-    used = {item.selection for item in items if isinstance(item, Leaf)}
-    left_out = [link for link in _mentions(example) if link.leaf.selection not in used]
+    leaves = [item for item in items if isinstance(item, Leaf) and item.selection]
+    others = [link for leaf in leaves for link in cell_links.named_in(reading.grid, leaf.name)]
+    links = {_key(link.leaf): link for link in others + reading.links}
+    used = {_key(leaf)[1] for leaf in leaves}
+    left_out = [link for link in _mentions(example) if _key(link.leaf)[1] not in used]
     fixed = list(items)
     for place, (leaf, wanted) in enumerate(zip(items, _wanted_types(items), strict=True)):
         if not isinstance(leaf, Leaf):
@@ -92,8 +93,8 @@ def _is_spare(items: Items, place: int, own: Link, other: Link) -> bool:
     return ours == (twins[0] if other.positions < own.positions else twins[-1])
 
 
-def _key(leaf: Leaf) -> tuple[str, Selection | None]:
-    return leaf.name, leaf.selection
+def _key(leaf: Leaf) -> tuple[str, tuple | None]:
+    return leaf.name, leaf.selection and leaf.selection.key
 
 
 def _is_unknown(leaf: Leaf) -> bool:

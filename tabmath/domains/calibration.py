@@ -1,0 +1,115 @@
+"""From a network's probabilities to the measured chance that an answer is right.
+
+A domain describes each of a beam's trees by signs, which are named numbers. Two log-linear models
+are fitted on held-out problems. The first gives each tree's odds against "none of these". The
+second gives the chance that the answer with the most odds is right.
+"""
+
+import collections
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tabmath.domains import solutions
+from tabmath.domains.solutions import Solution
+
+type Signs = Mapping[str, float]
+
+_SURE = "sure: "  # Begins the names of the second model's weights.
+_LOG_ODDS = f"{_SURE}log odds"
+_FOLDS = 4
+_STIFFNESS, _STIFFNESS_OF_SURE = 4.0, 12.0  # The inverse variances of the weights' priors.
+_LEAST = 1e-6
+
+
+class _Choice(NamedTuple):
+    options: list[Signs]
+    right: list[bool]
+
+
+def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
+    """With the likeliest answer's trees first, each with its share of that answer's chance."""
+    if not (ranked := _shared_out(beam, weights)):
+        return []
+    share, signs = _lead(ranked)
+    chance = 1 / (1 + math.exp(-np.clip(_score(signs, {_LOG_ODDS: 1, **weights}), -30, 30)))
+    others = min((1 - chance) / max(1 - share, _LEAST), chance / share)
+    return [
+        each._replace(probability=each.probability * (chance / share if leads else others))
+        for each in ranked
+        for leads in [each.value == ranked[0].value]
+    ]
+
+
+def fit(beams: Sequence[tuple[Sequence[Solution], Sequence[bool]]], prior: Signs) -> dict[str, float]:
+    """The weights, from beams as `weigh` takes them and their trees' verdicts.
+
+    With few beams they stay near the `prior`. The second model learns from odds that the first
+    gave to beams which it was not fitted on.
+    """
+    choices = [
+        _Choice([*(each.signs or {} for each in beam), {}], [*verdicts, not any(verdicts)])
+        for beam, verdicts in beams
+    ]
+    leads = []
+    for fold in range(_FOLDS):
+        weights = _fitted((c for i, c in enumerate(choices) if i % _FOLDS != fold), prior, _STIFFNESS)
+        for beam, verdicts in beams[fold::_FOLDS]:
+            if ranked := _shared_out(beam, weights):
+                is_right = verdicts[[each.tree for each in beam].index(ranked[0].tree)]
+                leads.append(_Choice([_lead(ranked)[1], {}], [is_right, not is_right]))
+    return _fitted(choices, prior, _STIFFNESS) | _fitted(leads, {_LOG_ODDS: 1}, _STIFFNESS_OF_SURE)
+
+
+def _score(signs: Signs | None, weights: Signs) -> float:
+    return sum(weights.get(name, 0) * size for name, size in (signs or {}).items())
+
+
+def _shared_out(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
+    scores = np.array([*(_score(each.signs, weights) for each in beam), 0])
+    odds = np.exp(scores - scores.max()) + _LEAST**2
+    shares = zip(beam, (odds / odds.sum()).tolist(), strict=False)
+    return solutions.by_value([each._replace(probability=share) for each, share in shares])
+
+
+def _lead(ranked: Sequence[Solution]) -> tuple[float, Signs]:
+    """The first answer's share, and the signs by which the second model judges it."""
+    share = sum(each.probability for each in ranked if each.value == ranked[0].value)
+    signs = {_SURE + name: size for name, size in (ranked[0].signs or {}).items()}
+    return share, signs | {_LOG_ODDS: math.log(share / max(1 - share, _LEAST))}
+
+
+def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[str, float]:
+    """The weights that make the right options likeliest, under a normal prior."""
+    from scipy import optimize, sparse  # Slow to import, and only training needs it.
+
+    choices = list(choices)
+    if not choices:
+        return dict(prior)
+    columns = collections.defaultdict[str, int](lambda: len(columns))
+    start = np.array([prior[name] for name in prior if columns[name] >= 0])
+    options = [signs for choice in choices for signs in choice.options]
+    places = [columns[name] for signs in options for name in signs]
+    sizes = np.array([size for signs in options for size in signs.values()], float)
+    ends = np.cumsum([0, *map(len, options)])
+    matrix = sparse.csr_array((sizes, places, ends), (len(options), len(columns)))
+    start = np.pad(start, (0, len(columns) - len(start)))
+    owners = np.repeat(np.arange(len(choices)), [len(choice.options) for choice in choices])
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    is_right = np.array([verdict for choice in choices for verdict in choice.right])
+
+    def log_sum(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        """Σ ln Σ e^score over each choice's options, and its gradient."""
+        totals = np.logaddexp.reduceat(scores, firsts)
+        return totals.sum(), np.exp(scores - totals[owners])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores, moved = matrix @ weights, weights - start
+        (whole, d_whole), (right, d_right) = map(log_sum, (scores, np.where(is_right, scores, -1e9)))
+        gradient = matrix.T @ (d_whole - d_right) + stiffness * moved
+        return whole - right + stiffness / 2 * moved @ moved, gradient
+
+    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200})
+    return {name: round(float(found.x[column]), 4) for name, column in columns.items()}

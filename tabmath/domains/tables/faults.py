@@ -1,0 +1,83 @@
+"""Why a table cannot answer a question in the way that a tree asks it."""
+
+import re
+from collections.abc import Iterator
+
+from tabmath.domains.tables import links
+from tabmath.domains.tables.linking import Reading
+from tabmath.domains.tables.links import Link
+from tabmath.domains.tables.selections import Selection
+from tabmath.domains.tables.traces import Node
+from tabmath.tables import quantities
+from tabmath.tables.lines import ROWS
+
+_ADDING = re.compile(
+    r"(?i)total|\bsum\b|\badd|together|combined|\ball\b|overall|each|every|both|between them|tally"
+)
+# Headers of numbers that describe one thing, and make no sense added up for it.
+_NOT_ADDED = re.compile(
+    r"(?i)\b(price|age|rate|rating|grade|rank|year|born|temp\w*|height|salary|wage|per|avg|average)\b"
+)
+
+
+def of(reading: Reading, question: str, root: Node) -> str | None:
+    """The first cause, if there is one."""
+    return reading.fault or next(_causes(reading, question, root), None)
+
+
+def _causes(reading: Reading, question: str, root: Node) -> Iterator[str]:
+    by_leaf = {link.leaf: link for link in reading.links}
+    used = [by_leaf[item] for item in root.items if item in by_leaf]
+    for node in root.branches():
+        if node.fault:
+            yield node.fault
+        if root.result is None and _is_empty(node.result):
+            yield _no_rows(node)
+        rows = by_leaf.get(node.items[-1]) if len(node.items) == 3 else None
+        if rows and node.name == "total" and not _ADDING.search(question):
+            yield from _several_rows(reading, node, rows)
+    for link in (link for link in used if link.role == links.CELL):
+        if root.result is None and not link.selection.size:
+            yield f"The table has no row for {link.leaf.name}."
+        yield from _namesakes(reading, link, used)
+
+
+def _is_empty(result: object) -> bool:
+    return isinstance(result, Selection) and not result.size
+
+
+def _no_rows(node: Node) -> str:
+    names = [getattr(item, "name", None) for item in node.items]
+    if node.name == "where=" and len(names) == 3:
+        return f"The table has no {names[2]} under {names[1]}."
+    return "No row of the table meets the conditions."
+
+
+def _several_rows(reading: Reading, node: Node, rows: Link) -> Iterator[str]:
+    """A price, say, is asked of a label that two rows have."""
+    line, selection = node.operands()
+    if rows.role != links.CELL or node.result is None or line.along != ROWS or selection.size < 2:
+        return
+    is_single = _NOT_ADDED.search(getattr(node.items[1], "name", ""))
+    is_single = is_single or node.result.kind == quantities.PERCENT
+    is_name = rows.kind == links.FRAGMENT and _is_name(reading, rows)
+    if (is_single and rows.column == 0 and not rows.kind) or is_name:
+        yield f"{rows.leaf.name} names {selection.size} rows, and the question does not say which."
+
+
+def _is_name(reading: Reading, link: Link) -> bool:
+    """One capitalised word that begins some cell, as a first name does."""
+    if len(link.positions) != 1 or not link.positions[0] or reading.grid.header_line.numbers:
+        return False
+    said, texts = reading.words[link.positions[0]].text, reading.grid.columns[link.column or 0].texts
+    cells = [texts[int(place)].split() for place in link.selection.places[:20]]
+    return said.istitle() and all(cell[0] == said and cell[-1].istitle() for cell in cells)
+
+
+def _namesakes(reading: Reading, link: Link, used: list[Link]) -> Iterator[str]:
+    if link.kind or link.score == 1 or not _is_name(reading, link):
+        return
+    for other in reading.links:
+        is_rival = (other.column, other.matches, other.kind) == (link.column, link.matches, "")
+        if is_rival and other.role == links.CELL and other not in used:
+            yield f"The question may mean {link.leaf.name} or {other.leaf.name}."
