@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 OPTION_LETTERS = string.ascii_uppercase
 ROUNDED = "rounded_number"  # The `ans_type` of a number that may be rounded, or have a unit.
+# Those that name a set's own rule for matching, which `answers.rule_for` gives.
+WTQ = "wtq"
+TATQA_NUMBER, TATQA_PERCENT, TATQA_SPANS = "tatqa_number", "tatqa_percent", "tatqa_spans"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Problem:
     pid: str | None = None
     image_path: str | None = dataclasses.field(default=None, compare=False)
     program: str | None = None  # One that gives the answer, as `lbf.with_programs` finds.
+    canonical_answer: str | None = None  # WikiTableQuestions' own, as 17.0 is for "17 sites".
 
     def __post_init__(self) -> None:
         if not isinstance(self.question, str) or not self.question.strip():
@@ -75,8 +79,9 @@ class Problem:
     def to_record(self) -> dict[str, Any]:
         """The fields that say what the problem is, which leaves out where its image lies."""
         record = {f.name: getattr(self, f.name) for f in _FIELDS if f.compare}
-        if self.program is None:  # Stored runs know their problems by digests of these records.
-            del record["program"]
+        for name in ("program", "canonical_answer"):
+            if record[name] is None:  # Stored runs know their problems by digests of these records.
+                del record[name]
         return record
 
     @property
@@ -105,6 +110,15 @@ class Problem:
         if not self.rows:
             raise ValueError("This problem has no table to draw.")
         return tables.draw(self.rows, self.table_title)
+
+
+def join_items(items: Iterable[str]) -> str:
+    """An answer that is a list, written as a table's row is."""
+    return tables.to_text([list(items)])
+
+
+def split_items(answer: str) -> list[str]:
+    return [item.strip() for item in answer.split("|")]
 
 
 def fingerprints(problems: Iterable[Problem]) -> list[int]:

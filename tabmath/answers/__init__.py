@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from tabmath import equations, numerals
 from tabmath.answers import amounts, gold, options, phrases, records, replies, units
+from tabmath.answers.rules import Rule as Rule
+from tabmath.answers.rules import rule_for as rule_for
 
 
 class Verdict(NamedTuple):

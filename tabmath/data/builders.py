@@ -15,7 +15,7 @@ import tensorflow_datasets as tfds
 from tensorflow_datasets.proto import tf_example_pb2
 
 from tabmath import caches
-from tabmath.data import files, gsm8k, math23k, svamp, tabmwp
+from tabmath.data import files, gsm8k, math23k, svamp, tabmwp, tatqa, wtq
 from tabmath.problems import Problem
 
 _SHARD_SIZE = 100  # TFDS 4.9.10 silently drops examples from a Parquet shard that has more.
@@ -79,8 +79,11 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
         if not paths:
             folder = download_dir or self.data_dir_root / "downloads"
             manager = tfds.download.DownloadManager(download_dir=folder, dataset_name=self.name)
-            paths = {name: _download(manager, url) for name, url in self.urls(config).items()}
+            paths = self.fetch(manager, config)
         return self.read(paths, config)
+
+    def fetch(self, dl_manager: Any, config: str) -> dict[str, Path]:
+        return {name: _download(dl_manager, url) for name, url in self.urls(config).items()}
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
         return {name: self._generate_examples(part) for name, part in self.problems.items()}
@@ -219,7 +222,46 @@ class Svamp(_English):
     BUILDER_CONFIGS = _configs(["standard"])
 
 
-_BUILDERS = {builder.name: builder for builder in (Tabmwp, Gsm8k, Math23k, Mawps, Asdiv, Svamp)}
+class Wtq(_Builder):
+    """People's questions about Wikipedia's tables. Each split is a config."""
+
+    BUILDER_CONFIGS = _configs(files.PARTS)
+    TEXT_FIELDS = ("pid", "question", "answer", "table", "ans_type", "canonical_answer")
+    CREDIT = {
+        "description": "WikiTableQuestions, by Pasupat and Liang (ACL 2015).",
+        "homepage": "https://github.com/ppasupat/WikiTableQuestions",
+        "license": "CC BY-SA 4.0",
+    }
+    urls, find = staticmethod(wtq.urls), staticmethod(wtq.find)
+
+    def fetch(self, dl_manager: Any, config: str) -> dict[str, Path]:
+        paths = super().fetch(dl_manager, config)
+        urls = wtq.table_urls(paths)
+        return paths | {name: _download(dl_manager, url) for name, url in urls.items()}
+
+    def read(self, paths: Mapping[str, Path], split: str) -> dict[str, list[Problem]]:
+        return {split: wtq.read(paths, split)}
+
+
+class Tatqa(_Builder):
+    """People's questions about tables in financial reports. Each split is a config."""
+
+    BUILDER_CONFIGS = _configs(files.PARTS)
+    TEXT_FIELDS = ("pid", "question", "answer", "table", "ans_type")
+    CREDIT = {
+        "description": "TAT-QA, by Zhu et al. (ACL 2021).",
+        "homepage": "https://github.com/NExTplusplus/TAT-QA",
+        "license": "CC BY 4.0",
+    }
+    urls, find = staticmethod(tatqa.urls), staticmethod(tatqa.find)
+
+    def read(self, paths: Mapping[str, Path], split: str) -> dict[str, list[Problem]]:
+        return {split: tatqa.read(paths, split)}
+
+
+_BUILDERS = {
+    builder.name: builder for builder in (Tabmwp, Gsm8k, Math23k, Mawps, Asdiv, Svamp, Wtq, Tatqa)
+}
 
 
 def load(

@@ -34,6 +34,8 @@ DATASETS = {
     "mawps": Dataset("MAWPS", files.FOLDS, "fold0", "fold0", divided=True),
     "asdiv": Dataset("ASDiv-A", files.FOLDS, "fold0", "fold0", divided=True),
     "svamp": Dataset("SVAMP", ("standard",), "standard", "standard", divided=True),
+    "wtq": Dataset("WikiTableQuestions", files.PARTS, "train", "test"),
+    "tatqa": Dataset("TAT-QA", files.PARTS, "train", "test"),
 }
 
 

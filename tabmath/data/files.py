@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +61,13 @@ def parse_json(text: bytes | str, place: str | Path) -> Any:
         raise ValueError(f"{place} is not valid JSON: {error}") from error
 
 
+def shuffled(ids: Iterable[str]) -> list[str]:
+    return sorted(ids, key=lambda each: hashlib.sha256(each.encode()).digest())
+
+
 def hold_out(problems: Sequence[Problem]) -> dict[str, list[Problem]]:
     """A tenth for tuning, up to 1,000. Ids alone decide, so every machine picks the same."""
-    ids = sorted((str(p.pid) for p in problems), key=lambda i: hashlib.sha256(i.encode()).digest())
+    ids = shuffled(str(problem.pid) for problem in problems)
     held = set(ids[: min(1000, -(-len(ids) // 10))])
     return {
         "train": [problem for problem in problems if problem.pid not in held],

@@ -118,11 +118,13 @@ class Source:
         """TabMWP is tuned on dev1k, unless it is trained on that."""
         is_tabmwp = self.dataset == "tabmwp"
         split = self.train_split = self.train_split or ("train_answers" if is_tabmwp else "train")
-        if split.startswith("test"):
+        if split.startswith(("test", "valid")):
             raise ValueError(f"{split} is held out; train on another --train_split.")
         train, test = self.split("train"), self.test()
         if is_tabmwp and split.startswith("train"):
             return train, self._load("dev1k"), test
+        if "valid" in DATASETS[self.dataset].splits:
+            return train, self._load("valid"), test
         parts = files.hold_out(train)
         return parts["train"], parts["valid"], test
 
