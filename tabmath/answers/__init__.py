@@ -11,9 +11,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import equations, numerals
-from tabmath.answers import amounts, gold, options, phrases, records, replies, units
+from tabmath.answers import amounts, gold, lists, options, phrases, records, replies, units
 from tabmath.answers.rules import Rule as Rule
 from tabmath.answers.rules import rule_for as rule_for
+from tabmath.problems import Problem, join_items, split_items
 
 
 class Verdict(NamedTuple):
@@ -64,6 +65,25 @@ def judge_value(value: str | None, answer: str, choices: Sequence[str] | None = 
     if value in (choices or ()):
         return Verdict(value, False)
     return Verdict(value, is_correct(f"The answer is {value}.", answer, choices))
+
+
+def judge_reply(problem: Problem, reply: str, *, cut_off: bool = False) -> Verdict:
+    """As `judge`, but by the rule of the problem's set, if it has one."""
+    if not (rule := rule_for(problem)):
+        return judge(reply, str(problem.answer), problem.choices, cut_off=cut_off)
+    items = None
+    for items in lists.readings(reply, rule, cut_off=cut_off):
+        if rule.accepts(items):
+            return Verdict(join_items(items), True)
+    return Verdict(join_items(items) if items else None, False)
+
+
+def judge_result(problem: Problem, value: str | None, items: Sequence[str] = ()) -> Verdict:
+    """As `judge_value`, by that rule too. `items` are a solution's, where it has them."""
+    if value is None or not (rule := rule_for(problem)):
+        return judge_value(value, str(problem.answer), problem.choices)
+    items = items or split_items(value)
+    return Verdict(join_items(items), rule.accepts(items))
 
 
 def read(reply: str, choices: Sequence[str] | None = None) -> str | None:

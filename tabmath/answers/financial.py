@@ -19,13 +19,13 @@ class Amount:
     size, tolerance = 1, 0.011
 
     def __init__(self, answer: str, *, is_percentage: bool) -> None:
-        if (wanted := _number(answer)) is None:
+        if (wanted := number(answer)) is None:
             raise ValueError(f"The answer {answer!r} must be a number, by its ans_type.")
         self._wanted, self._is_percentage = wanted, is_percentage
         self.numbers = (wanted, wanted / 100) if is_percentage else (wanted,)
 
     def accepts(self, items: Sequence[str]) -> bool:
-        if len(items) != 1 or (given := _number(items[0])) is None:
+        if len(items) != 1 or (given := number(items[0])) is None:
             return False
         # A ratio may stand for its percentage, but 0.25% is no ratio.
         return abs(given - self._wanted) <= self.tolerance or (
@@ -42,8 +42,8 @@ class Spans:
 
     def __init__(self, items: Sequence[str]) -> None:
         self._wanted, self.size = sorted(map(_key, items)), len(items)
-        number = _number(items[0]) if self.size == 1 else None
-        self.numbers = () if number is None else (number,)
+        value = number(items[0]) if self.size == 1 else None
+        self.numbers = () if value is None else (value,)
 
     def accepts(self, items: Sequence[str]) -> bool:
         return len(items) == self.size and sorted(map(_key, items)) == self._wanted
@@ -52,17 +52,17 @@ class Spans:
 @functools.lru_cache(1 << 16)
 def _key(text: str) -> str:
     """A number's value, or else the words without case, punctuation and articles."""
-    if (number := _number(text)) is not None:
-        return repr(round(number, 6) + 0.0)  # Adding turns -0.0 into 0.0.
+    if (value := number(text)) is not None:
+        return repr(round(value, 6) + 0.0)  # Adding turns -0.0 into 0.0.
     words = re.findall(r"\w+", text.casefold())
     return " ".join([word for word in words if word not in _ARTICLES] or words) or text.strip()
 
 
 @functools.lru_cache(1 << 16)
-def _number(text: str) -> float | None:
+def number(text: str) -> float | None:
     """Accountants put a negative number in brackets.
 
-    >>> _number("$ (1,212.5)"), _number("$1.2 million"), _number("-7/2"), _number("Note 4")
+    >>> number("$ (1,212.5)"), number("$1.2 million"), number("-7/2"), number("Note 4")
     (-1212.5, 1.2, -3.5, None)
     """
     plain = _CURRENCY_CODE.sub("", re.sub("[−–]", "-", text.lower().strip()))

@@ -34,11 +34,11 @@ def rule_for(problem: Problem) -> Rule | None:
     >>> rule.accepts(["9"]), rule.accepts(["9 Years"]), rule.accepts(["9", "10"]), rule.numbers
     (True, True, False, (9.0,))
     """
-    return rule_of(problem.answer, problem.ans_type, problem.canonical_answer)
+    return _rule(problem.answer, problem.ans_type, problem.canonical_answer)
 
 
 @functools.lru_cache(1 << 15)
-def rule_of(answer: str | None, ans_type: str | None, canonical: str | None = None) -> Rule | None:
+def _rule(answer: str | None, ans_type: str | None, canonical: str | None) -> Rule | None:
     if answer is None:
         return None
     match ans_type:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tabmath import caches, llm, promptpg
+from tabmath import answers, caches, llm, promptpg
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
 from tabmath.evaluation import pools, strategies
@@ -54,7 +54,8 @@ def encoder(values: Flags) -> "promptpg.Encoder":
 def load_problems(values: Flags, source: Source) -> tuple[list[Problem], list[Problem]]:
     """The examples and the test problems. Without solutions, examples show answers alone."""
     problems, test = source.examples_and_test()
-    if source.data_file and not any(problem.solution for problem in problems):
+    is_plain = source.data_file or answers.rule_for(problems[0])  # Such sets have no solutions.
+    if is_plain and not any(problem.solution for problem in problems):
         values.default_to(prompt_format="TQ-A")
     return pools.for_format(problems, values.prompt_format, values.solver, values.cache_dir), test
 

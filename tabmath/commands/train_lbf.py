@@ -16,6 +16,7 @@ _LEAST_STEPS, _MOST_EPOCHS = 1000, 60
 def define_flags() -> flags.Flags:
     values = flags.of_run("math23k")
     values.add_settings(TrainSettings)
+    values.add_settings(splits.More)
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
     values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
@@ -36,6 +37,7 @@ def main(values: flags.Flags) -> None:
     )
     train, tuning, test = source.train_tuning_and_test()
     train = source.first("train", train, values.train_number)
+    train, tuning = values.fill(splits.More).added(source, train, tuning)
     test = source.first("test", test, values.test_number)
     if start:
         values.default_to(**start.settings, lr=_FINE_TUNING_LR)

@@ -83,7 +83,7 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
         return self.read(paths, config)
 
     def fetch(self, dl_manager: Any, config: str) -> dict[str, Path]:
-        return {name: _download(dl_manager, url) for name, url in self.urls(config).items()}
+        return _download(dl_manager, self.urls(config))
 
     def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
         return {name: self._generate_examples(part) for name, part in self.problems.items()}
@@ -92,12 +92,15 @@ class _Builder(tfds.core.GeneratorBasedBuilder):
         return enumerate(map(self.to_example, problems))
 
 
-def _download(dl_manager: Any, url: str) -> Path:
+def _download(dl_manager: Any, urls: Mapping[str, str]) -> dict[str, Path]:
+    """All at once, since each table may be a file of its own."""
     try:
-        return Path(dl_manager.download(url))
+        return {name: Path(path) for name, path in dl_manager.download(dict(urls)).items()}
     except (OSError, tfds.download.DownloadError) as error:
+        first, *others = urls.values()
+        named = f"{first}, or one of {len(others):,} more files," if others else first
         raise ValueError(
-            f"{url} could not be downloaded ({type(error).__name__}). "
+            f"{named} could not be downloaded ({type(error).__name__}). "
             "If you have the data set, name its folder with --data_root."
         ) from error
 
@@ -236,8 +239,7 @@ class Wtq(_Builder):
 
     def fetch(self, dl_manager: Any, config: str) -> dict[str, Path]:
         paths = super().fetch(dl_manager, config)
-        urls = wtq.table_urls(paths)
-        return paths | {name: _download(dl_manager, url) for name, url in urls.items()}
+        return paths | _download(dl_manager, wtq.table_urls(paths))
 
     def read(self, paths: Mapping[str, Path], split: str) -> dict[str, list[Problem]]:
         return {split: wtq.read(paths, split)}

@@ -31,8 +31,11 @@ _LIKE_STORY = re.compile(r"^(context|passage|body|story)$")
 _log = logging.getLogger(__name__)
 
 
-def read(path: str | Path) -> list[Problem]:
-    """Each needs a question and an answer. Without an `id`, problems are numbered from 1."""
+def read(path: str | Path, *, unanswered: bool = False) -> list[Problem]:
+    """Each needs a question and an answer. Without an `id`, problems are numbered from 1.
+
+    With `unanswered`, a JSON problem's answer may be null or missing: its table has none.
+    """
     path = Path(path).expanduser()
     readers = {".jsonl": _json_lines, ".json": _json}
     readers |= dict.fromkeys((".csv", ".tsv", *workbooks.SUFFIXES), _csv)
@@ -45,7 +48,7 @@ def read(path: str | Path) -> list[Problem]:
         try:
             cells = _cells(record)
             unknown |= _unknown_columns(cells)
-            problem = _to_problem(cells, number)
+            problem = _to_problem(cells, number, unanswered)
             if problems.setdefault(str(problem.pid), problem) is not problem:
                 raise ValueError(f"An earlier problem has the id {problem.pid} too.")
         except ValueError as error:
@@ -94,8 +97,9 @@ def _advice(name: str, cells: dict[str, Any]) -> str | None:
     return "move any story into the question" if _LIKE_STORY.search(name) else None
 
 
-def _to_problem(cells: dict[str, Any], number: int) -> Problem:
-    if missing := [name for name in _REQUIRED if name not in cells]:
+def _to_problem(cells: dict[str, Any], number: int, unanswered: bool) -> Problem:
+    required = ("question",) if unanswered and "table" in cells else _REQUIRED
+    if missing := [name for name in required if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")
     fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}
     if isinstance(fields["answer"], str) and gsm8k.has_solution(fields["answer"]):
@@ -105,8 +109,10 @@ def _to_problem(cells: dict[str, Any], number: int) -> Problem:
         fields["choices"] = _choices(fields["choices"])
     fields["ques_type"] = "multi_choice" if fields["choices"] else "free_text"
     fields |= {"pid": str(cells.get("id", number)), "ans_type": ROUNDED}
-    problem, answer = Problem.from_record(fields), str(fields["answer"])
-    if not problem.choices or any(answers.is_same_option(c, answer) for c in problem.choices):
+    problem = Problem.from_record(fields)
+    if (answer := problem.answer) is None or not problem.choices:
+        return problem
+    if any(answers.is_same_option(choice, answer) for choice in problem.choices):
         return problem
     return dataclasses.replace(problem, answer=_option_meant(answer, problem.choices))
 

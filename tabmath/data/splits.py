@@ -129,6 +129,42 @@ class Source:
         return parts["train"], parts["valid"], test
 
 
+@dataclasses.dataclass
+class More:
+    """What a run trains and tunes on beside its own set."""
+
+    more_datasets: tuple[str, ...] | None = setting(
+        None, "Sets whose training and tuning parts are added, as in tatqa."
+    )
+    more_tuning: tuple[str, ...] | None = setting(
+        None, "Files of problems to tune on too. A null answer means that the table has none."
+    )
+
+    def added(
+        self, source: Source, train: Sequence[Problem], tuning: Sequence[Problem]
+    ) -> tuple[list[Problem], list[Problem]]:
+        """The training and the tuning part of `source`, with these after them."""
+        train, tuning = list(train), list(tuning)
+        for name in dict.fromkeys(self.more_datasets or ()):
+            if name not in DATASETS:
+                raise ValueError(f"--more_datasets takes {', '.join(DATASETS)}, not {name!r}.")
+            if name == source.dataset and not source.data_file:
+                raise ValueError(f"{name} is the --dataset already; take it off --more_datasets.")
+            other = Source(name, None if name == "sample" else source.data_root, source.cache_dir)
+            more_train, more_tuning, _ = other.train_tuning_and_test()
+            train += more_train
+            tuning += more_tuning
+        for path in dict.fromkeys(self.more_tuning or ()):
+            if source.test_file and _place(path) == _place(source.test_file):
+                raise ValueError(f"{path} is the --test_file, so it cannot be tuned on too.")
+            tuning += own.read(path, unanswered=True)
+        return train, tuning
+
+
+def _place(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
 def count_seen(test: Sequence[Problem], trained_on: Container[int]) -> int:
     return sum(key in trained_on for key in fingerprints(test))
 

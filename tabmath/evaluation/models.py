@@ -48,13 +48,12 @@ def score_model(
 
 
 def _row(problem: Problem, found: Answer) -> results.Row:
-    answer = str(problem.answer)
-    verdict = answers.judge(found.text, answer, problem.choices, cut_off=found.cut_off)
+    verdict = answers.judge_reply(problem, found.text, cut_off=found.cut_off)
     return {
         "prompt": found.given.text,
         "rows_cut": found.given.rows_cut,
         "output": found.text,
         "cut_off": found.cut_off,
         **results.shown_fields(problem),
-        **results.verdict_fields(verdict, answer),
+        **results.verdict_fields(verdict, str(problem.answer)),
     }

@@ -102,7 +102,7 @@ def score_guess(problems: Sequence[Problem], seed: int = DEFAULT_SEED) -> Result
     rows = {}
     for pid, problem in zip(comparison.ids(problems), problems, strict=True):
         reply, answer = f"The answer is {strategies.guess(problem, seed)}.", str(problem.answer)
-        verdict = results.verdict_fields(answers.judge(reply, answer, problem.choices), answer)
+        verdict = results.verdict_fields(answers.judge_reply(problem, reply), answer)
         rows[pid] = {"output": reply, **results.shown_fields(problem), **verdict}
     return Result("Guess", rows, {"name": "Guess"})
 

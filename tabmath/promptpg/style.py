@@ -87,8 +87,7 @@ class Style:
         self, examples: Sequence[Problem], problem: Problem, reply: Reply
     ) -> tuple[answers.Verdict, Solution | None]:
         """Also returns the program as it was run, if one was expected."""
-        answer, choices = str(problem.answer), problem.choices
         if not self.expects_program(examples):
-            return answers.judge(reply.text, answer, choices, cut_off=reply.cut_off), None
+            return answers.judge_reply(problem, reply.text, cut_off=reply.cut_off), None
         ran = self.run(problem, reply.text)
-        return answers.judge_value(ran.answer, answer, choices), ran
+        return answers.judge_result(problem, ran.answer, ran.items), ran

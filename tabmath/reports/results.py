@@ -19,7 +19,8 @@ def file_name(number: int) -> str:
 
 
 def problem_fields(problem: Problem) -> Row:
-    return {name: getattr(problem, name) for name in PROBLEM_FIELDS}
+    names = [*PROBLEM_FIELDS, *(["canonical_answer"] if problem.canonical_answer else [])]
+    return {name: getattr(problem, name) for name in names}
 
 
 def shown_fields(problem: Problem) -> Row:
@@ -80,11 +81,14 @@ def judged_again(rows: Mapping[str, Row]) -> dict[str, Row]:
     """The rows with our scorer's verdicts in place of the recorded ones."""
 
     def judge(row: Row) -> Row:
-        answer, cut_off = row["answer"], row.get("cut_off", False)
-        if "program" in row:  # Its value is what the run computed.
-            verdict = answers.judge_value(row["prediction"], answer, row["choices"])
+        answer, cut_off = str(row["answer"]), row.get("cut_off", False)
+        known = {name: row.get(name) for name in ("choices", "ans_type", "canonical_answer")}
+        problem = Problem("A question that was recorded.", answer, **known)
+        # Its value is what the run computed.
+        if "program" in row or ("expression" in row and answers.rule_for(problem)):
+            verdict = answers.judge_result(problem, row["prediction"])
         else:
-            verdict = answers.judge(row["output"], answer, row["choices"], cut_off=cut_off)
+            verdict = answers.judge_reply(problem, row["output"], cut_off=cut_off)
         return row | verdict_fields(verdict, answer) | {"recorded_true_false": row["true_false"]}
 
     return {pid: judge(row) for pid, row in rows.items()}
