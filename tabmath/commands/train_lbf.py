@@ -57,7 +57,7 @@ def main(values: flags.Flags) -> None:
         source.check_unseen(test, {*fingerprints(train), *(start.trained_on if start else ())})
     problems = splits.digest(train + tuning + test)
     with runs.folder_for(values, "train_lbf", source, problems=problems) as folder:
-        made = domain.synthetic_examples(values.synthetic_number)
+        made = domain.synthetic_examples(values.synthetic_number, train)
         solver = lbf.train(train, tuning, settings, folder.path, start, values.cache_dir, made)
         scoring = {solver.name: solver}, test, values.beam_size, source
         report = solvers.report(*scoring, train, folder.path)
