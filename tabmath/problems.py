@@ -24,7 +24,7 @@ class Problem:
     """A question, with whatever else is known about it. The field names are TabMWP's,
     and Math23K's for `equation`.
 
-    A table may be given as rows or a pandas frame, and is kept as text.
+    A table may be given as rows or a frame (pandas, Arrow, Polars), and is kept as text.
     """
 
     question: str
@@ -54,7 +54,7 @@ class Problem:
         for name in _TEXT_FIELDS:
             if (value := getattr(self, name)) is not None and not isinstance(value, str):
                 raise ValueError(f"A problem's {name} must be text, not {value!r}.")
-            most = limits.TABLE_CHARACTERS if name == "table" else limits.TEXT_CHARACTERS
+            most = limits.LARGE_TABLE_CHARACTERS if name == "table" else limits.TEXT_CHARACTERS
             limits.check(len(value or ""), most, "characters", name)
         if self.grade is not None:
             if not re.fullmatch(r"\d\d?(\.0)?", str(self.grade)):  # pandas writes 5 as 5.0.
@@ -88,6 +88,12 @@ class Problem:
     def name(self) -> str:
         """How messages refer to it."""
         return f"Problem {self.pid or repr(self.question[:60])}"
+
+    @property
+    def small_table(self) -> str:
+        """The table's text, or "", for a model that reads all of it. A large one is refused."""
+        limits.check_small_table(self.table or "")
+        return self.table or ""
 
     @property
     def rows(self) -> list[list[str]]:

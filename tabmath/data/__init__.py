@@ -1,6 +1,6 @@
 """The known data sets, and a user's own files."""
 
-from tabmath.data import csv_files, own
+from tabmath.data import csv_files, own, table_files
 from tabmath.data.datasets import DATASETS, load
 
-__all__ = ["DATASETS", "csv_files", "load", "own"]
+__all__ = ["DATASETS", "csv_files", "load", "own", "table_files"]

@@ -1,63 +1,56 @@
 """CSV files and workbooks as people save them: one table, or records under a header."""
 
-import contextlib
 import csv
 import io
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from tabmath import limits
-from tabmath.data import decimal_marks, files, workbooks
+from tabmath.data import files, workbooks
 from tabmath.data.workbooks import Rows
 
 _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
 _HINT = re.compile(r'(?i)"?sep=([\t|;,])"?(?=[\r\n])')  # A first line that Excel obeys.
 _TORN_NUMBER = re.compile(r"-?\d+,\d+")
-_RECORD_CELLS = 20_000_000
 
 
 def read_table(path: str | Path, sheet: str | None = None) -> list[list[str]]:
     """The rows, filled out to one width, and with decimal points. `sheet` is a workbook's."""
-    path = Path(path).expanduser()
-    contents = files.read_bytes(path, limits.TABLE_FILE_BYTES)
-    with _naming(path):
-        if workbooks.is_workbook(path):
-            sheets = workbooks.read_sheets(contents, limits.TABLE_CELLS, sheet)
-            if len(sheets) > 1:
-                raise ValueError(f"It has the sheets {', '.join(sheets)}. Name one with --sheet.")
-            rows, separator = next(iter(sheets.values()), {}), ","
-        elif sheet is not None:
-            raise ValueError("It is not a workbook, so it has no sheets.")
-        else:
-            rows, separator = _table_rows(*_text(contents))
-        if not rows:
-            raise ValueError("It is empty.")
-        width = max(map(len, rows.values()))
-        limits.check(width * len(rows), limits.TABLE_CELLS, "cells", "table")
-        columns = list(itertools.zip_longest(*rows.values(), fillvalue=""))
-        return list(map(list, zip(*decimal_marks.with_points(columns, separator), strict=True)))
+    from tabmath.data import table_files
+
+    columns, _ = table_files.read_columns(path, sheet)
+    with files.naming(path):
+        limits.check(len(columns) * len(columns[0]), limits.SHEET_CELLS, "cells", "table")
+    return list(map(list, zip(*(column.to_pylist() for column in columns), strict=True)))
 
 
-def _table_rows(text: str, separators: str) -> tuple[Rows, str]:
+def dialect(head: str) -> tuple[str, int, int]:
+    """From a table's first lines: its separator, its header's width, and where its text starts."""
+    text, separators = _without_hint(head)
     split = {each: _split(text, each) for each in separators}
     separator = max(split, key=lambda each: _regular_rows(split[each]))
-    if rows := split[separator]:
-        _check_cells(text, rows, _table_width(rows), separator)
-    return rows, separator
+    width = _table_width(split[separator]) if split[separator] else 1
+    return separator, width, len(head) - len(text)
+
+
+def too_many_cells(line: int, separator: str) -> ValueError:
+    """An unquoted 1,200 would shift the cells after it."""
+    return ValueError(
+        f"line {line}: it has more cells than the header. "
+        f"Put quotes around a cell that holds {separator!r}, and delete any title."
+    )
 
 
 def read_records(path: Path, required: Sequence[str]) -> tuple[dict[int, dict[str, str]], str]:
     """By line number; and the separator. The header is the first row with the `required` names."""
     contents = files.read_bytes(path)
-    with _naming(path):
+    with files.naming(path):
         if workbooks.is_workbook(path):
             header, below = _sheet_records(contents, required)
             separator = ","
         else:
-            header, below, separator = _text_records(*_text(contents), required)
+            header, below, separator = _text_records(files.decode(contents), required)
         if repeated := [name for name in required if header.count(name) > 1]:
             raise ValueError(f"It has more than one column named {repeated[0]}.")
         names = _distinct(header)
@@ -68,9 +61,8 @@ def read_records(path: Path, required: Sequence[str]) -> tuple[dict[int, dict[st
     return records, separator
 
 
-def _text_records(
-    text: str, separators: str, required: Sequence[str]
-) -> tuple[list[str], Rows, str]:
+def _text_records(text: str, required: Sequence[str]) -> tuple[list[str], Rows, str]:
+    text, separators = _without_hint(text)
     for separator in reversed(separators):  # The commonest first, as a split takes time.
         if found := _under_header(_split(text, separator), required):
             header, below = found
@@ -81,7 +73,7 @@ def _text_records(
 
 
 def _sheet_records(contents: bytes, required: Sequence[str]) -> tuple[list[str], Rows]:
-    sheets = workbooks.read_sheets(contents, _RECORD_CELLS)
+    sheets = workbooks.read_sheets(contents)
     tables = {name: found for name in sheets if (found := _under_header(sheets[name], required))}
     if not tables:
         raise ValueError(f"It has no header with the columns {', '.join(required)}.")
@@ -111,31 +103,19 @@ def _distinct(header: list[str]) -> list[str]:
     ]
 
 
-@contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except csv.Error as error:
-        raise ValueError(f"{path} cannot be read as a CSV file: {error}") from error
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
-
-
-def _text(contents: bytes) -> tuple[str, str]:
+def _without_hint(text: str) -> tuple[str, str]:
     """And the separators that it may have."""
-    text = files.decode(contents)
     hint = _HINT.match(text)
     return (text[hint.end() :], hint[1]) if hint else (text, _SEPARATORS)
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _split(text: str, separator: str) -> Rows:
-    reader = _reader(text, separator)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return {line: row for line, row in rows if any(row)}
+    try:
+        return {line: row for line, row in rows if any(row)}
+    except csv.Error as error:
+        raise ValueError(f"It cannot be read as a CSV file: {error}") from error
 
 
 def _regular_rows(rows: Rows) -> int:
@@ -158,33 +138,10 @@ def _table_width(rows: Rows) -> int:
 
 
 def _check_cells(text: str, rows: Rows, width: int, separator: str) -> None:
-    """An open quote would swallow whole rows, and an unquoted 1,200 shift the cells after it."""
-    if line := _open_quote(text, width, separator):
-        raise ValueError(f'line {line}: a quote is not closed. In a quoted cell, write " as "".')
+    from tabmath.data import csv_layout
+
+    for block in csv_layout.blocks(text.encode(), separator):
+        block.check_quotes(width)
     for line, row in rows.items():
         if any(row[width:]):
-            raise ValueError(
-                f"line {line}: it has more cells than the header. "
-                f"Put quotes around a cell that holds {separator!r}, and delete any title."
-            )
-
-
-def _open_quote(text: str, width: int, separator: str) -> int | None:
-    """The first line of a row that runs on over others, and is then not a proper row."""
-    reader = _reader(f"{text}\n\n" if '"' in text else "", separator, strict=True)
-    while True:
-        line = reader.line_num + 1
-        try:
-            row = next(reader)
-            proper = len(row) >= width and not any(_is_between_dittos(c, separator) for c in row)
-        except csv.Error:
-            proper = False
-        except StopIteration:
-            return None
-        if reader.line_num > line and not proper:
-            return line
-
-
-def _is_between_dittos(cell: str, separator: str) -> bool:
-    """Ditto marks in two rows make one cell of all that lies between them."""
-    return cell.count("\n") == 1 and cell[0] in (separator, "\n") and cell[-1] == separator
+            raise too_many_cells(line, separator)

@@ -1,5 +1,6 @@
 """Finding and parsing a data set's files, and holding out a part of it."""
 
+import contextlib
 import hashlib
 import json
 import re
@@ -40,6 +41,15 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     if len(contents) > limit:
         raise ValueError(f"The file {path} has too many bytes; the limit is {limit:,}.")
     return contents
+
+
+@contextlib.contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Puts the file's name before any complaint about it."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
 
 
 def decode(contents: bytes) -> str:

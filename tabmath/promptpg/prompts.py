@@ -85,7 +85,7 @@ def _as_shown(example: Problem, prompt_format: str) -> Problem:
 
 def abridged(problem: Problem, is_named: Callable[[str], bool]) -> Problem:
     """With no title, and of its table only the first row and those that have a named cell."""
-    first, *others = (problem.table or "").split("\n")
+    first, *others = problem.small_table.split("\n")
     named = [row for row in others if any(is_named(cell.strip()) for cell in row.split("|"))]
     return dataclasses.replace(problem, table="\n".join([first, *named]), table_title=None)
 
@@ -138,7 +138,7 @@ def _input_line(part: str, problem: Problem, escape: bool) -> str | None:
         return f"Solution: {_solution(problem, escape)}"
     if part == "T":
         title = f"[TITLE]: {problem.table_title}\n" if problem.table_title else ""
-        return f"Table: {title}{problem.table}" if problem.table else None
+        return f"Table: {title}{problem.small_table}" if problem.table else None
     line = f"Question: {problem.question}"
     if problem.unit:
         line += f" (Unit: {problem.unit})"

@@ -29,7 +29,7 @@ def draw_pool(
 
 def identity(problem: Problem) -> tuple[str, ...]:
     """What copies of a problem share, whatever their ids, spacing and letter case."""
-    texts = (problem.question, problem.table or "", *(problem.choices or ()))
+    texts = (problem.question, problem.small_table, *(problem.choices or ()))
     question, table, *choices = ("".join(text.lower().split()) for text in texts)
     return question, table, *sorted(choices)
 
@@ -73,6 +73,6 @@ def largest_examples(
 
 def guess(problem: Problem, seed: int) -> str:
     """The paper's heuristic: any option, or else any number in the question or the table."""
-    text = numerals.plain_text(f"{problem.question}\n{problem.table or ''}")
+    text = numerals.plain_text(f"{problem.question}\n{problem.small_table}")
     numbers = [text[number.start : number.end] for number in numerals.find_numbers(text)]
     return _generator(problem, seed).choice(problem.choices or numbers or [""])

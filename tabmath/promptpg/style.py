@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from tabmath import answers
+from tabmath import answers, limits
 from tabmath.domains import Solution, grammars
 from tabmath.llm import ModelSettings, Prompt, Reply
 from tabmath.problems import Problem
@@ -51,13 +51,15 @@ class Style:
     def text(self, examples: Sequence[Problem], problem: Problem) -> str:
         """The prompt as one text."""
         if self.template:
+            for each in (*examples, problem):
+                limits.check_small_table(each.table or "")
             return self.template(examples, problem)
         return prompts.build_prompt(examples, problem, self.prompt_format, self.escape_line_breaks)
 
     def turns(self, examples: Sequence[Problem], problem: Problem) -> Prompt:
         """The prompt as chat messages. A template's text is one message."""
         if self.template:
-            return Prompt((("user", self.template(examples, problem)),))
+            return Prompt((("user", self.text(examples, problem)),))
         return Prompt(prompts.build_turns(examples, problem, self.prompt_format))
 
     def prompt(self, examples: Sequence[Problem], problem: Problem) -> Prompt:

@@ -58,7 +58,7 @@ def _columns(problem: Problem) -> dict[str, list[str]]:
 
 
 def _lines(problem: Problem) -> list[str]:
-    return (problem.table or "").splitlines()
+    return problem.small_table.splitlines()
 
 
 def _question(problem: Problem) -> str:

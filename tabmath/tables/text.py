@@ -1,20 +1,27 @@
 """Tables in TabMWP's text form: cells split by "|", rows by line breaks."""
 
+import decimal
 from collections.abc import Mapping
 from typing import Any
 
 from tabmath import limits
 from tabmath.tables import outline, quantities
 
+_MOST_ZEROS = 400  # More than any float has.
+
 
 def to_text(table: Any) -> str:
-    """From a list of rows with the header first, a list of dictionaries, or a pandas frame.
+    """From a list of rows with the header first, a list of dictionaries, or a frame.
+
+    A frame is pandas', or anything that Arrow can read, such as its own tables and Polars'.
 
     >>> to_text([["Day", "Sold"], ["Monday", 12], ["Tuesday", None]])
     'Day | Sold\\nMonday | 12\\nTuesday | '
     """
-    if hasattr(table, "reset_index"):
-        table = _frame_rows(table.to_frame() if table.ndim == 1 else table)
+    if hasattr(table, "reset_index") or hasattr(table, "__arrow_c_stream__"):
+        from tabmath.tables import arrow_text, frames
+
+        return arrow_text.joined(frames.columns(table))
     if not isinstance(table, list | tuple):
         raise ValueError(f"A table must be text, a list of rows or a pandas frame, not {table!r}.")
     if table and all(isinstance(row, Mapping) for row in table):
@@ -22,35 +29,22 @@ def to_text(table: Any) -> str:
         table = [names, *([row.get(name) for name in names] for row in table)]
     if odd := [row for row in table if not isinstance(row, list | tuple)]:
         raise ValueError(f"Each row of a table must be a list of cells, not {odd[0]!r}.")
-    return "\n".join(" | ".join(map(_cell_text, row)) for row in table)
+    return "\n".join(" | ".join(map(cell_text, row)) for row in table)
 
 
-def _frame_rows(frame: Any) -> list[list[Any]]:
-    """An index is a column, unless it only numbers the rows."""
-    index = frame.index
-    numbering = not any(index.names) and index.dtype.kind in "iu"
-    if not numbering or (len(index) and all(map(quantities.may_be_year, index.tolist()))):
-        frame = frame.reset_index(allow_duplicates=True)
-    names = [" ".join(map(str, n)) if isinstance(n, tuple) else n for n in frame.columns]
-    names = [f"Column {n + 1}" if isinstance(n, int) and n < len(names) else n for n in names]
-    columns = [
-        # By way of text, so that float32's 0.1 stays 0.1.
-        [
-            None if gap else float(text) if column.dtype.kind == "f" else text
-            for text, gap in zip(column.astype(str), column.isna(), strict=True)
-        ]
-        for _, column in frame.items()
-    ]
-    return [names, *map(list, zip(*columns, strict=True))]
-
-
-def _cell_text(cell: Any) -> str:
-    text = "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-    return " ".join(text.replace("|", "¦").split())
+def cell_text(cell: Any) -> str:
+    """On one line, with no bar, and a number with no exponent."""
+    if isinstance(cell, float):
+        text = f"{cell:.15g}"  # As many digits as a spreadsheet shows.
+        return cell_text(decimal.Decimal(text)) if "e" in text else text
+    if isinstance(cell, decimal.Decimal) and abs(cell.adjusted()) < _MOST_ZEROS:
+        return f"{cell:f}"
+    return "" if cell is None else " ".join(str(cell).replace("|", "¦").split())
 
 
 def to_rows(table: str) -> list[list[str]]:
     """The cells, with short rows filled out by empty ones."""
+    limits.check_small_table(table)
     rows = [
         [cell.strip() for cell in line.split("|")] for line in table.splitlines() if line.strip()
     ]

@@ -5,6 +5,7 @@ import threading
 import pytest
 from workbooks import workbook
 
+from tabmath import limits
 from tabmath.data import csv_files, files
 
 CLEAN = [["Item", "Price", "Sold"], ["Tea, green", "1.50", "1200"], ["Pie", "12.25", "3"]]
@@ -42,8 +43,8 @@ def test_as_people_save_it(tmp_path, text):
         (b"\n\n", "empty"),
         (b"Item,Price\nT\0ea,12\n", "UTF-8"),
         (bytes(range(256)), "UTF-8"),
-        (b"a" + b",b" * 60_000 + b"\nc,1" * 60_000, "cells; the limit is 1,000,000"),
-        (b"a,1\n" * 600_000, "the limit is 2,000,000"),
+        (b"a" + b",b" * 60_000 + b"\nc,1" * 60_000, "cells; the limit is 250,000,000"),
+        (b"a" + b",b" * 20_000, "columns; the limit is 16,384"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -110,7 +111,8 @@ def test_a_workbook(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_a_pipe_is_read_only_up_to_the_limit(tmp_path):
+def test_a_pipe_is_read_only_up_to_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_FILE_BYTES", 2_000_000)
     os.mkfifo(tmp_path / "pipe")
     written = []
 
