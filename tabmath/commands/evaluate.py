@@ -1,6 +1,6 @@
 """Score trained runs (--ckpt), each of --strategy, or existing --results files.
 
-With --model_config alone, score that pretrained T5 or BART.
+With --model_config alone, score that T5 or BART. With --engine, a solver asks it when unsure.
 """
 
 from tabmath import caches, evaluation, formats
@@ -21,6 +21,7 @@ def define_flags() -> Flags:
     values.add("results", list, None, "Result files, ours or PromptPG's authors', or run folders.")
     values.add("beam_size", int, 5, "Trees that a solver's beam search keeps.")
     values.add("ranking", str, None, "Score the likeliest tree, not value.", choices=["trees"])
+    values.add("synthetic_pool", bool, False, "With a solver and --engine: show no set's examples.")
     prompting.add_flags(values, "20, or the whole split for nearest.")
     return values
 
@@ -60,40 +61,30 @@ def _recorded(values: Flags) -> None:
 
 
 def _solvers(values: Flags) -> None:
-    # Imported here so that --help and a wrong flag answer at once.
-    from tabmath import lbf
-    from tabmath.evaluation import solvers
-    from tabmath.lbf import usable
-    from tabmath.training import checkpoints
+    from tabmath.evaluation import asking_pools, solvers  # --help should not wait for JAX.
 
-    if values.data_file:
-        raise ValueError("A tree solver needs no pool; give its problems as --test_file.")
-    if values.base_url or values.api_key_env or values.dry_run:
-        raise ValueError("A tree solver calls no model: drop --base_url, --api_key_env, --dry_run.")
+    asks = prompting.asks_when_unsure(values)
+    if values.dry_run or (asks and values.ckpt[1:]):
+        raise ValueError("A tree solver takes no --dry_run, and with --engine is scored alone.")
     runs.set_up_jax(values)
-    loaded = [lbf.Solver.load(run) for run in values.ckpt]
-    if len({solver.domain.name for solver in loaded}) > 1:
-        raise ValueError("Solvers for tables and for plain problems must be scored apart.")
-    if values.ranking and loaded[0].domain.gives_confidence:
-        raise ValueError("A solver for tables always ranks by values.")
-    for solver in loaded if values.ranking else ():
-        solver.value_weights = None
-    is_named = runs.names_problems(values)
+    loaded, is_named = solvers.load(values.ckpt, bool(values.ranking)), runs.names_problems(values)
     earlier = runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"], ["test_file"])
     if "data_file" in earlier and not (is_named or values.test_file):
         raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")
     source = values.fill(splits.Source)
-    test = source.first("test", source.test(), values.test_number)
-    usable.check_any(loaded[0].domain, test, source.name_of("test"))
-    if values.test_file or "train" not in source.name_of("test").split("_"):
-        source.check_unseen(test, {key for solver in loaded for key in solver.trained_on})
-    names = [solver.name for solver in loaded]
-    by_name = dict(zip(names if len({*names}) == len(names) else values.ckpt, loaded, strict=True))
-    weights = checkpoints.digest([(solver.params, solver.value_weights) for solver in loaded])
-    inputs = {"solvers": weights, "problems": splits.digest(test)}
-    with runs.folder_for(values, "evaluate", source, **inputs) as folder:
-        report = solvers.report(by_name, test, values.beam_size, source)
-        runs.finish(folder, f"Tree solving on {source.test_title}", report, values.settings())
+    test = solvers.problems_for(loaded, source, values.test_number)
+    inputs, title = solvers.digests(loaded, test), f"Tree solving on {source.test_title}"
+    if not asks:
+        with runs.folder_for(values, "evaluate", source, **inputs) as folder:
+            report = solvers.report(loaded, test, values.beam_size, source)
+            runs.finish(folder, title, report, values.settings())
+        return
+    (solver,), pool = loaded.values(), asking_pools.of_source(source, test, values.synthetic_pool)
+    with prompting.open_client(values) as client:
+        asker = evaluation.Asker(solver, client, values.fill(evaluation.AskSettings), pool)
+        with runs.folder_for(values, "evaluate", source, **inputs, **asker.inputs) as folder:
+            report = evaluation.score_asking(asker, test, values.beam_size)
+            runs.finish(folder, f"{title}, with {values.engine}", report, values.settings())
 
 
 def _models(values: Flags) -> None:

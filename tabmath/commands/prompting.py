@@ -7,34 +7,58 @@ from tabmath import answers, caches, llm, promptpg
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
 from tabmath.evaluation import pools, strategies
+from tabmath.evaluation.asking_settings import PROGRAM_TOKENS, AskSettings
+from tabmath.llm.protocol import DEFAULT_ENGINE, EMBEDDED
 from tabmath.problems import Problem
 from tabmath.promptpg import costs
 from tabmath.promptpg.style import Style
 
 
 def add_flags(values: Flags, default_candidates: str) -> None:
-    values.add_settings(llm.ModelSettings, engine="HuggingFaceTB/SmolLM2-360M-Instruct")
     values.add_settings(promptpg.TrainSettings, only=("prompt_format", "shot_number", "fixing"))
     values.add("solver", str, None, "For TQ-P: a tree solver's folder, to rank programs by.")
     values.add("same_pool", bool, True, "Beside a selector, strategies draw from all of its pool.")
-    values.add("chat_turns", bool, None, "Send examples as turns. Default: to any chat model.")
     purpose = f"Candidate examples to draw. {default_candidates}"
     values.add("cand_number", int, None, purpose, lower_bound=1)
     purpose = "Write a solution on one line. Default: only for a model that continues text."
     values.add("escape_line_breaks", bool, None, purpose)
-    encoder = "sentence-transformers/all-MiniLM-L6-v2"
-    values.add("model_config", str, encoder, "The frozen BERT-family encoder: hub name or folder.")
+    values.add("dry_run", bool, False, "Print the likely and the highest cost, and one prompt.")
+    add_model_flags(values, DEFAULT_ENGINE)
+
+
+def add_model_flags(values: Flags, engine: str | None) -> None:
+    values.add_settings(llm.ModelSettings, engine=engine)
+    values.add_settings(AskSettings)
     values.add("api_key_env", str, None, "The environment variable that holds the server's key.")
     values.add("concurrency", int, None, "Calls in flight. Default: 16, or 64 if embedded.")
     values.add("timeout", float, 300.0, "Seconds to wait for a whole reply.", lower_bound=0.001)
-    values.add("dry_run", bool, False, "Print the likely and the highest cost, and one prompt.")
 
 
-def check_flags(values: Flags, more_strategies: Sequence[str] = ()) -> None:
+def asks_when_unsure(values: Flags) -> bool:
+    """Whether a solver's command names a model. Every run's flagfile lists the default engine, and
+    --likelihood too, so that is no request; a run that did ask records it as embedded."""
+    listed = values["likelihood"].present if "likelihood" in values else 0
+    is_default = values.engine == DEFAULT_ENGINE and not values.base_url
+    if not (values.engine and values["engine"].present > (listed if is_default else 0)):
+        if values.base_url or values.api_key_env or values.data_file:
+            raise ValueError("With a solver, --base_url, --api_key_env, --data_file need --engine.")
+        return False
+    check_server(values)
+    values.engine = EMBEDDED if is_default else values.engine
+    longest = None if values.base_url else PROGRAM_TOKENS
+    values.default_to(shot_number=AskSettings.shot_number, max_tokens=longest)
+    return True
+
+
+def check_server(values: Flags) -> None:
     if values.api_key_env and not values.base_url:
         raise ValueError("With --api_key_env, name the server too, with --base_url and --engine.")
     if values.base_url and not values.gives("engine"):
         raise ValueError("With --base_url, name the server's model with --engine.")
+
+
+def check_flags(values: Flags, more_strategies: Sequence[str] = ()) -> None:
+    check_server(values)
     if values.chat_turns:
         Style.for_model(values.fill(llm.ModelSettings), **style(values))
     allowed = (*strategies.NAMES, *more_strategies)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tabmath import caches
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
+from tabmath.reports import terminal
 from tabmath.training import hosts, migration, run_folder
 from tabmath.training.run_folder import RunFolder
 
@@ -71,4 +72,4 @@ def inherit_flags(
 def finish(folder: RunFolder, title: str, report: "Report", args: dict[str, Any]) -> None:
     """Writes the results and the page, and prints the summary."""
     path = report.write(folder, title, args)
-    print("", title, report, f"Report: {path}", sep="\n")
+    terminal.show(f"\n{title}\n{report}\nReport: {path}")

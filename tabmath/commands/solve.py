@@ -1,11 +1,10 @@
-"""Answer one question with a trained tree solver: in Chinese or English, or about a table."""
+"""Answer one question with a tree solver. With --engine, ask that model if the solver is unsure."""
 
-from tabmath import lbf, tables
-from tabmath.commands import flags
-from tabmath.data import csv_files
+from tabmath import data, evaluation, lbf
+from tabmath.commands import flags, prompting
 from tabmath.data.splits import Source
-from tabmath.problems import Problem
-from tabmath.reports import solutions
+from tabmath.evaluation import questions
+from tabmath.reports import terminal
 
 
 def define_flags() -> flags.Flags:
@@ -15,21 +14,23 @@ def define_flags() -> flags.Flags:
     values.add("table", str, None, "A CSV file or workbook that the question is about.")
     values.add("sheet", str, None, "Of a workbook that has several.")
     values.add("choices", list, None, "With --table: the options that the answer is among.")
-    values.add_settings(lbf.TrainSettings, only=["beam_size"])
+    values.add("data_file", str, None, "With --engine: problems with answers, to show as examples.")
+    values.add_settings(lbf.TrainSettings, only=["beam_size"], beam_size=None)
     values.add_settings(Source, only=["cache_dir"])
+    prompting.add_model_flags(values, None)
     return values
 
 
 def main(values: flags.Flags) -> None:
     if not (values.ckpt and values.question):
         raise ValueError("Give both --ckpt and --question.")
-    if (values.choices or values.sheet) and not values.table:
-        raise ValueError("--choices and --sheet need --table.")
-    rows = csv_files.read_table(values.table, values.sheet) if values.table else None
-    table = tables.to_text(rows) if rows else None
-    problem = Problem(values.question, table=table, choices=values.choices)
-    from tabmath.training import process  # It imports JAX, which a mistake should not wait for.
-
-    process.keep_compiled_steps(values.cache_dir)  # One question needs no more set-up.
-    found = lbf.Solver.load(values.ckpt).solve(problem, values.beam_size)
-    print(solutions.with_steps(problem, found) if table else solutions.listed(found))
+    asks = prompting.asks_when_unsure(values)
+    pool = data.own.read(values.data_file) if values.data_file else None
+    asked = values.question, values.table, values.sheet, values.choices
+    solver, problem = questions.prepare(values.ckpt, *asked, values.cache_dir)
+    if not asks:
+        terminal.show(evaluation.Outcome(problem, solver.solve(problem, values.beam_size)))
+        return
+    with prompting.open_client(values) as client:
+        asker = evaluation.Asker(solver, client, values.fill(evaluation.AskSettings), pool)
+        terminal.show(asker.solve(problem, values.beam_size))

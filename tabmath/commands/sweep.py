@@ -11,8 +11,6 @@ from tabmath.commands import cli, flags, runs
 from tabmath.data.splits import Source
 from tabmath.training.migration import FORMER_VALUES
 
-_OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
-
 
 def define_flags() -> flags.Flags:
     values = flags.Flags()
@@ -26,7 +24,9 @@ def define_flags() -> flags.Flags:
 
 
 def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
-    grid, seeds = _grid(values), list(dict.fromkeys(values.seeds))
+    from tabmath.evaluation import sweeps  # --help should not wait for it.
+
+    grid, seeds = sweeps.read_grid(values.grid or ()), list(dict.fromkeys(values.seeds))
     if not seeds:
         raise ValueError("--seeds needs at least one seed.")
     module = cli.module_of(values.command)
@@ -42,11 +42,9 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
         raise ValueError("A sweep runs on one host. Give each host some of --seeds instead.")
     if "dry_run" in common and common.dry_run:
         for (point, seed), run in planned.items():
-            print(f"\n{_describe(grid, point, seed)}")
+            print(f"\n{sweeps.describe(grid, point, seed)}")
             module.main(run)
         return
-
-    from tabmath.evaluation import sweeps  # --help should not wait for it.
 
     # The grid's values and the seeds are not among the settings, so a sweep can be extended.
     fixed = {n: value for n, value in common.settings().items() if n not in {*grid, "seed"}}
@@ -55,7 +53,7 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
     with runs.open_folder(values, common, "sweep", settings, given) as folder:
         as_begun = {name: common[name].value for name in FORMER_VALUES if name in common}
         for number, ((point, seed), run) in enumerate(planned.items(), 1):
-            described = _describe(grid, point, seed)
+            described = sweeps.describe(grid, point, seed)
             print(f"\nRun {number} of {len(planned)}: {described}", flush=True)
             # One folder's name, though a value may be a path.
             run.ckpt_root, run.label = str(folder.path), urllib.parse.quote(described, safe="=")
@@ -66,19 +64,3 @@ def main(values: flags.Flags, passed_on: Sequence[str]) -> None:
         sets = dict.fromkeys(run.fill(Source).test_title for run in planned.values())
         report.notes.insert(0, f"Scored on {'; '.join(sets)}.")
         runs.finish(folder, f"{values.command}, with seeds {', '.join(seeds)}", report, {})
-
-
-def _grid(values: flags.Flags) -> dict[str, list[str]]:
-    grid: dict[str, list[str]] = {}
-    for line in values.grid or ():
-        name, _, listed = line.lstrip("-").partition("=")
-        if not listed:
-            raise ValueError(f"--grid takes a flag and its values, as in lr=0.1,0.2, not {line!r}.")
-        if name in _OWN_TO_EACH_RUN:
-            raise ValueError(f"The sweep sets each run's --{name}. For seeds, give --seeds.")
-        grid[name] = list(dict.fromkeys(value.strip() for value in listed.split(",")))
-    return grid
-
-
-def _describe(grid: dict[str, list[str]], point: Sequence[str], seed: str) -> str:
-    return "_".join([*map("=".join, zip(grid, point, strict=True)), f"seed={seed}"])

@@ -37,6 +37,9 @@ class Example(Protocol):
     def is_reached_by(self, tree: Tree) -> bool:
         """Whether the tree's exact value is the answer."""
 
+    def is_solved_by(self, solution: Solution) -> bool:
+        """Whether it gives the answer. One that a model wrote has no tree."""
+
     def solution(self, tree: Tree, probability: float) -> Solution:
         """The tree, run exactly and put into words."""
 
@@ -133,6 +136,10 @@ class Domain(Protocol):
     def grammar(self, example: Any) -> str:
         """Of the programs that suit the example, in llguidance's form of Lark."""
         raise ValueError(f"The domain {self.name} has no programs for a language model.")
+
+    def excerpt(self, example: Any) -> Problem:
+        """The problem, with only as much of it as a language model needs to see."""
+        return example.problem
 
     def to_metadata(self) -> dict[str, Any]:
         """What a solver's file must hold for `from_metadata`."""

@@ -1,7 +1,11 @@
+from .asking import Asker as Asker
+from .asking_scores import score_asking as score_asking
+from .asking_settings import AskSettings as AskSettings
 from .comparison import Report as Report
 from .comparison import Result as Result
 from .comparison import compare as compare
 from .models import score_model as score_model
+from .outcomes import Outcome as Outcome
 from .recorded import rescore as rescore
 from .selectors import score_guess as score_guess
 from .selectors import score_likelihoods as score_likelihoods

@@ -24,7 +24,7 @@ def of_accuracy(
     for result in scored[1:]:
         result.file_name = files.get(result.name)
     report = comparison.compare(scored, notes, spent)
-    report.notes += _call_notes(client, scored)
+    report.notes += call_notes(client, scored)
     steps = [line for line in metrics.read(trained_in) if line["replies"]] if trained_in else []
     report.details["curves"] = page.curves(steps, "calls", _PANELS) if steps else None
     return report
@@ -34,11 +34,11 @@ def of_likelihoods(
     client: llm.Client, found: dict[str, dict[str, float]], notes: Sequence[str]
 ) -> Report:
     """From `score_likelihoods`."""
-    notes = [*notes, *likelihoods.differences(found), *_call_notes(client)]
+    notes = [*notes, *likelihoods.differences(found), *call_notes(client)]
     return Report(likelihoods.table(found), notes, details={"measure": "Likelihood"})
 
 
-def _call_notes(client: llm.Client, scored: Sequence[Result] = ()) -> list[str]:
+def call_notes(client: llm.Client, scored: Sequence[Result] = ()) -> list[str]:
     """What a client's calls cost, and how they differed from what was asked."""
     usage, notes = client.usage, []
     if refused := sorted({name for result in scored for name in result.args}):

@@ -7,8 +7,39 @@ from tabmath import lbf
 from tabmath.data import splits
 from tabmath.evaluation import beams, comparison, confidence
 from tabmath.evaluation.comparison import Report, Result
-from tabmath.lbf import accuracy, pictures
+from tabmath.lbf import accuracy, pictures, usable
 from tabmath.problems import Problem
+from tabmath.training import checkpoints
+
+
+def load(folders: Sequence[str], by_trees: bool = False) -> dict[str, lbf.Solver]:
+    """Solvers to set side by side, under their names, or their folders if those repeat."""
+    loaded = [lbf.Solver.load(folder) for folder in folders]
+    if len({solver.domain.name for solver in loaded}) > 1:
+        raise ValueError("Solvers for tables and for plain problems must be scored apart.")
+    if by_trees and loaded[0].domain.gives_confidence:
+        raise ValueError("A solver for tables always ranks by values.")
+    for solver in loaded if by_trees else ():
+        solver.value_weights = None
+    names = [solver.name for solver in loaded]
+    return dict(zip(names if len({*names}) == len(names) else folders, loaded, strict=True))
+
+
+def problems_for(
+    solvers: Mapping[str, lbf.Solver], source: splits.Source, number: int
+) -> list[Problem]:
+    """The first `number`. Refuses ones that the solvers cannot read, or were trained on."""
+    test = source.first("test", source.test(), number)
+    usable.check_any(next(iter(solvers.values())).domain, test, source.name_of("test"))
+    if source.test_file or "train" not in source.name_of("test").split("_"):
+        source.check_unseen(test, {key for each in solvers.values() for key in each.trained_on})
+    return test
+
+
+def digests(solvers: Mapping[str, lbf.Solver], problems: Sequence[Problem]) -> dict[str, str]:
+    """By which a run knows its inputs."""
+    weights = checkpoints.digest([(each.params, each.value_weights) for each in solvers.values()])
+    return {"solvers": weights, "problems": splits.digest(problems)}
 
 
 def score_solver(

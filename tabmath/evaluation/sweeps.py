@@ -1,11 +1,30 @@
-"""Gathering the runs of a sweep into one report."""
+"""A sweep's grid, and gathering its runs into one report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tabmath.evaluation.comparison import Report
 from tabmath.reports import page, results, sweeps
 from tabmath.training.run_folder import RunFolder
+
+_OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
+
+
+def read_grid(lines: Sequence[str]) -> dict[str, list[str]]:
+    """Each flag's values, from lines such as lr=0.1,0.2."""
+    grid: dict[str, list[str]] = {}
+    for line in lines:
+        name, _, listed = line.lstrip("-").partition("=")
+        if not listed:
+            raise ValueError(f"--grid takes a flag and its values, as in lr=0.1,0.2, not {line!r}.")
+        if name in _OWN_TO_EACH_RUN:
+            raise ValueError(f"The sweep sets each run's --{name}. For seeds, give --seeds.")
+        grid[name] = list(dict.fromkeys(value.strip() for value in listed.split(",")))
+    return grid
+
+
+def describe(axes: Iterable[str], point: Sequence[str], seed: str) -> str:
+    return "_".join([*map("=".join, zip(axes, point, strict=True)), f"seed={seed}"])
 
 
 def report(

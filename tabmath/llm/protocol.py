@@ -14,6 +14,8 @@ from tabmath.llm.prompts import AnyPrompt, Prompt, as_prompt
 from tabmath.settings import setting
 
 APIS = ("chat", "completions")
+EMBEDDED = "embedded"  # As an engine with no server, it stands for the default one.
+DEFAULT_ENGINE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_TOKENS = 512
 REASONING_TOKENS = 16_384  # The default for a server's model that turns out to reason.
 
@@ -26,7 +28,7 @@ class ModelSettings:
     """A language model and how to ask it. Without `base_url`, the embedded model of that name."""
 
     engine: str = setting(
-        dataclasses.MISSING, "The model's name on the server; or a hub name or folder."
+        dataclasses.MISSING, "The model's name on the server; a hub name or folder; or embedded."
     )
     base_url: str | None = setting(
         None, "An OpenAI-compatible server, as in http://localhost:8080/v1."
@@ -52,6 +54,8 @@ class ModelSettings:
 
     def __post_init__(self) -> None:
         settings.check_choices(self)
+        if self.engine == EMBEDDED and not self.base_url:
+            object.__setattr__(self, "engine", DEFAULT_ENGINE)
         if self.base_url and self.precision != "float32":
             raise ValueError("precision is the embedded model's; a server chooses its own.")
         if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.token_limit >= 1):

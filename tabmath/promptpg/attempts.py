@@ -46,8 +46,18 @@ def ask(
 ) -> tuple[list[str], list[Reply]]:
     """Shows the model each problem after its own examples. Returns the prompts and the replies."""
     asked = [style.prompt(*pair) for pair in zip(examples, problems, strict=True)]
-    replies = _complete_warily(client, asked, on_reply, has_answer)
-    return [prompt.text for prompt in asked], _logged(problems, replies)
+    return [prompt.text for prompt in asked], send(client, problems, asked, on_reply, has_answer)
+
+
+def send(
+    client: Client,
+    problems: Sequence[Problem],
+    asked: Sequence[Prompt],
+    on_reply: Callable[[int], Any] | None = None,
+    has_answer: Callable[[Reply], bool] = lambda reply: bool(reply.text),
+) -> list[Reply]:
+    """The reply to each problem's prompt."""
+    return _logged(problems, _complete_warily(client, asked, on_reply, has_answer))
 
 
 def attempt(

@@ -12,9 +12,21 @@ def run(problem: Problem, reply: str, repair: bool = True) -> Solution:
     """Runs the reply's program exactly. If that gives no answer, the last step says why."""
     try:
         domain, example = _read(problem)
+    except ValueError as error:
+        return failed(str(error))
+    return run_on(domain, example, reply, repair)
+
+
+def run_on(domain: Domain, example: Example, reply: str, repair: bool = True) -> Solution:
+    """As `run`, for a problem that has been read."""
+    try:
         return domain.run(example, replies.own_words(reply).strip(), repair)
     except ValueError as error:
-        return Solution(None, "", 0, None, (), steps=(str(error),))
+        return failed(str(error))
+
+
+def failed(why: str) -> Solution:
+    return Solution(None, "", 0, None, (), steps=(why,))
 
 
 @functools.lru_cache(1024)

@@ -25,13 +25,15 @@ def build_prompt(
     problem: Problem,
     prompt_format: str = "TQ-SA",
     escape_line_breaks: bool = True,
+    abridge: bool = True,
 ) -> str:
     """The worked examples in the order given, then the problem with a bare "Answer:".
 
     The paper writes a solution's line breaks as \\n, since a real one is what stops a model that
-    continues text. A chat model should see real ones.
+    continues text. A chat model should see real ones. With `abridge` off, a program's example
+    keeps its whole table.
     """
-    blocks = [example_block(example, prompt_format, escape_line_breaks) for example in examples]
+    blocks = [example_block(e, prompt_format, escape_line_breaks, abridge) for e in examples]
     return "\n\n".join([*blocks, problem_block(problem, prompt_format, escape_line_breaks)])
 
 
@@ -56,22 +58,26 @@ def problem_block(problem: Problem, prompt_format: str = "TQ-SA", escape: bool =
 
 
 def build_turns(
-    examples: Sequence[Problem], problem: Problem, prompt_format: str = "TQ-SA"
+    examples: Sequence[Problem],
+    problem: Problem,
+    prompt_format: str = "TQ-SA",
+    abridge: bool = True,
 ) -> tuple[tuple[str, str], ...]:
     """Each example as a user's turn and the assistant's, and then the problem as a user's."""
 
     def asking(problem: Problem) -> tuple[str, str]:
         return "user", problem_block(problem, prompt_format, False).removesuffix("\nAnswer:")
 
-    pairs = [
-        (asking(_as_shown(e, prompt_format)), ("assistant", gold_reply(e, prompt_format, False)))
-        for e in examples
-    ]
+    shown = (_as_shown(example, prompt_format) if abridge else example for example in examples)
+    pairs = [(asking(e), ("assistant", gold_reply(e, prompt_format, False))) for e in shown]
     return (*itertools.chain.from_iterable(pairs), asking(problem))
 
 
-def example_block(example: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
-    block = problem_block(_as_shown(example, prompt_format), prompt_format, escape)
+def example_block(
+    example: Problem, prompt_format: str = "TQ-SA", escape: bool = True, abridge: bool = True
+) -> str:
+    shown = _as_shown(example, prompt_format) if abridge else example
+    block = problem_block(shown, prompt_format, escape)
     return f"{block} {gold_reply(example, prompt_format, escape)}"
 
 

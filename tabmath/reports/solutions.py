@@ -1,44 +1,88 @@
-"""A solver's answers to one question, as text."""
+"""The answers to one question, as text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tabmath.domains import Solution
 from tabmath.problems import Problem
-from tabmath.tables import grid
 
-_MOST_CELLS = 24
 _WORTH_SHOWING = 0.02
 
 
-def listed(solutions: Sequence[Solution]) -> str:
-    """The best answer, and then every expression with its probability."""
+def of_solver(problem: Problem, solutions: Sequence[Solution]) -> str:
+    """The best answer with its confidence and working, or why there is none; then any others."""
     if not solutions:
-        raise ValueError("None of the solver's best expressions has a value.")
-    lines = (f"{each.probability:7.1%}  {each.expression} = {each.answer}" for each in solutions)
-    return "\n".join([f"Answer: {solutions[0].answer}", *lines])
-
-
-def with_steps(problem: Problem, solutions: Sequence[Solution]) -> str:
-    """The best answer with its confidence, steps and cells, and then any likely others."""
+        return "Answer: none\nNone of the solver's best expressions has a value."
     best, *others = solutions
     if best.answer is None:
-        among = " that is among the choices" if problem.choices else ""
-        return (
-            f"Answer: none\nConfidence: low (0%). The solver finds no answer{among} in this table."
-        )
-    percent = min(int(100 * best.probability), 99)
-    doubt = f"low ({percent}%). Check the steps: the table may not answer this question."
-    lines = [
-        f"Answer: {best.shown}",
-        f"Confidence: {f'high ({percent}%)' if best.confident else doubt}",
-    ]
-    lines += ["Steps:", *(f"  {number}. {step}" for number, step in enumerate(best.steps, 1))]
-    cells = list(
-        dict.fromkeys(map(grid.read(str(problem.table)).describe, best.cells[:_MOST_CELLS]))
-    )
-    if len(best.cells) > _MOST_CELLS:
-        cells.append(f"and {len(best.cells) - _MOST_CELLS:,} more")
-    lines += ["Cells used:", *(f"  {cell}" for cell in cells or ["none"])]
-    likely = (each for each in others if each.probability >= _WORTH_SHOWING)
-    lines += [f"Or else ({e.probability:.0%}): {e.shown}, from {e.expression}" for e in likely]
-    return "\n".join(lines)
+        lines = ["Answer: none", *_why_none(problem, best)]
+    elif not best.steps:
+        return _listed(solutions)
+    else:
+        lines = [f"Answer: {_shown(best)}", *_confidence(best), *_working(best)]
+    likely = (e for e in others if e.answer is not None and e.probability >= _WORTH_SHOWING)
+    return "\n".join([*lines, *(f"Or else ({_chance(e)}): {_with_source(e)}" for e in likely)])
+
+
+def of_model(model: Solution, solver: Solution) -> str:
+    """A model's answer, which has been taken in place of the solver's."""
+    lines = [f"Answer: {_shown(model)}", "Confidence: not measured. This is a guess."]
+    lines += [*_indented(model.reasons), f"Program: {model.expression}", *_working(model)]
+    if solver.answer is None:
+        lines.append("The solver finds no answer.")
+    else:
+        lines.append(f"The solver's answer ({_chance(solver)}): {_with_source(solver)}")
+    return "\n".join([*lines, *_indented(solver.reasons)])
+
+
+def second_opinion(model: Solution, solver: Solution) -> str:
+    """What a model made of a question on which the solver's answer stands."""
+    if model.value is None:
+        return " ".join(["The model gives no answer.", *model.reasons])
+    if model.value == solver.value:
+        return f"The model agrees, from {model.expression}"
+    return f"The model differs: {_with_source(model)}"
+
+
+def _listed(solutions: Sequence[Solution]) -> str:
+    """Expressions that need no steps, each with its probability."""
+    best = solutions[0]
+    lines = (f"{each.probability:7.1%}  {each.expression} = {each.answer}" for each in solutions)
+    doubt = [] if best.confident else _confidence(best)
+    return "\n".join([f"Answer: {best.answer}", *lines, *doubt])
+
+
+def _confidence(best: Solution) -> list[str]:
+    if best.confident:
+        return [f"Confidence: high ({_chance(best)})"]
+    return [f"Confidence: low ({_chance(best)}). This is a guess.", *_indented(best.reasons)]
+
+
+def _why_none(problem: Problem, best: Solution) -> list[str]:
+    among = " that is among the choices" if problem.choices else ""
+    where = " in this table" if problem.table else ""
+    reasons = list(best.reasons or [f"The solver finds no answer{among}{where}."])
+    level = "high" if best.confident else "low"
+    return reasons if best.refused else [*reasons, f"Confidence: {level} ({_chance(best)})"]
+
+
+def _working(solution: Solution) -> list[str]:
+    steps = (f"{number}. {step}" for number, step in enumerate(solution.steps, 1))
+    parts = {"Steps:": _indented(steps), "Cells used:": _indented(solution.sources)}
+    return [line for heading, lines in parts.items() if lines for line in (heading, *lines)]
+
+
+def _chance(solution: Solution) -> str:
+    """Rounded down, so that a guess never shows as 90%, nor any answer as 100%."""
+    return f"{min(int(100 * solution.probability), 99)}%"
+
+
+def _shown(solution: Solution) -> str | None:
+    return solution.shown or solution.answer
+
+
+def _with_source(solution: Solution) -> str:
+    return f"{_shown(solution)}, from {solution.expression}"
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

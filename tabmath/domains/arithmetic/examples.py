@@ -119,6 +119,9 @@ class Example:
     def is_reached_by(self, tree: Iterable[int]) -> bool:
         return self.is_answer(equations.value(self.expression(tree)))
 
+    def is_solved_by(self, solution: Solution) -> bool:
+        return isinstance(solution.value, Fraction) and self.is_answer(solution.value)
+
     def mark(self, tree: Sequence[int]) -> str:
         """right; wrong; or spurious, if the value is right and the function is not the gold one."""
         if not self.is_reached_by(tree):
