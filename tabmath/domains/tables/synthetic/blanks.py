@@ -3,13 +3,14 @@
 A blank such as {v.did} is a variable and one of its forms. questions.txt lists them.
 """
 
+import datetime
 import functools
 import random
 import re
 from collections.abc import Callable
 from typing import Any
 
-from tabmath.domains.tables.synthetic import lexicon
+from tabmath.domains.tables.synthetic import dates, lexicon
 from tabmath.domains.tables.synthetic.columns import PERIODS, Column
 from tabmath.domains.tables.synthetic.lexicon import Category, Measure
 from tabmath.domains.tables.synthetic.sheets import Sheet, Value
@@ -21,22 +22,37 @@ _DEGREES |= {"less": ("downward", 0), "least": ("downward", 1)}
 _PARTICIPLES = {"price": "priced costing", "fare": "costing", "age": "aged", "rating": "rated"}
 _PARTICIPLES |= {"weight": "weighing", "score": "scoring", "salary": "earning making paid"}
 _PARTICIPLES |= {"minutes": "lasting taking", "rent": "costing", "sold": "selling"}
-_PRICES = ("price", "fare", "fee", "unitprice")
-_BURDENS = (*_PRICES, "bigprice", "rent", "finish", "wait", "defects", "losses", "against")
+_ORDINALS = {"Q1": "first", "Q2": "second", "Q3": "third", "Q4": "fourth"}
+
+
+def _among(name: str) -> Callable[[Column], bool]:
+    return lambda column: column.key in lexicon.names()[name]
+
+
 _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "money": lambda column: column.words.style == "money",
-    "price": lambda column: column.key in _PRICES,
+    "percent": lambda column: column.words.style == "percent",
+    "price": _among("prices"),
+    "burden": _among("burdens"),
+    "merit": lambda column: not _among("burdens")(column) and column.words.style != "year",
+    "grade": _among("grades"),
+    "sums": lambda column: column.adds_up,
     "year": lambda column: column.key == "year",
     "age": lambda column: column.key == "age",
-    "burden": lambda column: column.key in _BURDENS,
-    "merit": lambda column: column.key not in _BURDENS,
+    "born": lambda column: column.key == "born",
+    "joined": lambda column: column.key == "joined",
+    "rate": lambda column: column.key in ("permass", "pervolume"),
+    "recurring": lambda column: column.key in ("permonth", "perhour"),
     "plain": lambda column: not column.period,
     "stored": lambda column: column.cells,
+    "scaled": lambda column: column.scale > 1,
+    "convertible": lambda column: column.unit in lexicon.units(),
+    "countable": lambda column: column.words.values[:2] == ["whole", "0"],
     "amount": lambda column: column.words.style not in ("year", "percent"),
     "timed": lambda column: column.parts and column.parts[1].holds_times,
     "first": lambda column: column.key in ("start", "departs", "clockin"),
     "second": lambda column: column.key in ("end", "arrives", "clockout"),
-    "person": lambda column: column.key in ("person", "firm"),
+    "person": _among("agents"),
     "place": lambda column: column.key in ("place", "room", "country", "region"),
 }
 
@@ -49,20 +65,31 @@ class Blanks(Variables):
     def text(self, name: str, form: str, scope: dict[str, str]) -> str:
         if name in ("thing", "things"):
             return self._noun[name == "things"]
+        if name == "if" and form == "countable":  # "The most sales" would be a sum of money.
+            said = {noun for each in self.sheet.measures for noun in each.words.nouns}
+            return self.need(self._noun[1] not in said)
         if name == "if":
             return self.need(self.holds(form))
         if name == "any":
             return self.any(lexicon.names()[form])
-        thing = self.thing(name, scope)
+        if name == "lacked":
+            text = self.sheet.text.lower()
+            return self.any([each for each in lexicon.names()[form] if each[:5] not in text])
+        thing = self.thing(name, scope, _CONDITIONS.get(form))
+        if isinstance(thing, datetime.date):
+            return dates.said(self.draw, thing, self.thing("D", {}))
         if isinstance(thing, Value):
             return self._of_value(thing, form)
         if isinstance(thing, str):
             return self._with_unit(thing, self.thing("v", scope), form) if form else thing
         if form in _CONDITIONS:
             return self.need(_CONDITIONS[form](thing))
+        if form == "sole":
+            alike = [each for each in self.sheet.measures if _CONDITIONS["grade"](each)]
+            return self.need(alike == [thing])
         if not isinstance(thing.words, Measure):
             self.spoken.append(thing)
-            return self._cased(_plain(thing.header))
+            return self._of_texts(thing, form)
         return self._of_measure(thing, thing.words, form)
 
     @functools.cached_property
@@ -73,8 +100,19 @@ class Blanks(Variables):
     def _cased(self, text: str) -> str:
         return text.lower() if self.draw.random() < 0.75 and not text.isupper() else text
 
+    def _of_texts(self, column: Column, form: str) -> str:
+        others = lexicon.names().get(f"called_{column.key}", [])
+        text = self._cased(_plain(column.header))
+        text = self.any(others) if others and self.draw.random() < 0.25 else text
+        return _plural(text).replace("persons", "people") if form == "s" else text
+
     def _of_value(self, value: Value, form: str) -> str:
         column, text = value.column, value.text
+        if text in _ORDINALS and self.draw.random() < 0.4:
+            text = self.any([f"the {_ORDINALS[text]} quarter"] * 4 + [f"quarter {text[1]}"])
+            return f"{self.any(['in', 'in', 'for', 'during'])} {text}" if form == "at" else text
+        if value.dates:
+            return f"{self.any(['in', 'in', 'in', 'for', 'during'])} {text}" if form else text
         if value.is_flag:
             assert isinstance(column.words, Category)
             phrases = (
@@ -83,6 +121,8 @@ class Blanks(Variables):
             wanted = [
                 each.strip("~") for each in phrases if each.startswith("~") == (form == "adj")
             ]
+            if form == "does":
+                wanted = [each.split(" ", 1)[1] for each in wanted if re.match("that |who ", each)]
             return self.any(wanted).replace("_", _plain(column.header).lower())
         if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and self.draw.random() < 0.7:
             text = f"{lexicon.names()['months'][int(text[5:7]) - 1]} {int(text[8:])}"
@@ -112,12 +152,12 @@ class Blanks(Variables):
         """With the form "alone", the unit is all that says which column is meant."""
         assert isinstance(column.words, Measure)
         others = [each for each in self.sheet.measures if each is not column]
-        if re.search("[$€£%]|dollars|percent|m$", number) or column.holds_times:
+        if re.search("[$€£%:]|dollars|percent|minutes|m$", number) or column.holds_times:
             alike = [each for each in others if each.words.style == column.words.style]
             return number + self.need(form != "alone" or not alike)
         if form == "alone":
             self.need(column.words.style != "money" and not column.period)
-        unit = column.words.unit
+        unit = column.unit or column.words.unit
         if (
             unit
             and self.draw.random() < 0.5
@@ -136,7 +176,8 @@ class Blanks(Variables):
         others = [
             c for c in self.sheet.measures + self.sheet.derived if c.words is not column.words
         ]
-        taken = {each for other in others for each in getattr(other.words, field)}
+        fields = ("upward", "downward") if field.endswith("ward") else (field,)
+        taken = {each for other in others for name in fields for each in getattr(other.words, name)}
         return [each for each in getattr(column.words, field) if each not in taken]
 
     def _of_measure(self, column: Column, said: Measure, form: str) -> str:
@@ -147,7 +188,12 @@ class Blanks(Variables):
             return when if form == "at" else when.partition(" ")[2] or header
         if form == "when":
             return when
+        if form == "across":
+            return self.any([column.across] * bool(column.across))
+        if form == "other":
+            return self.any(lexicon.units()[self.other_unit(column)].names)
         if form == "all":  # The measure of a wide table, with no period.
+            self.need(not column.above)
             return self.any([each.split(" ", 1)[1] for each in said.amounts] * bool(column.period))
         if form == "ed":
             return self.any(_PARTICIPLES.get(column.key, "").split() * (not column.period))
@@ -173,10 +219,12 @@ class Blanks(Variables):
         nouns = self._own(column, "nouns")
         if column.period:
             noun = self.any(nouns or column.words.nouns)
+            if column.above and self.draw.random() < 0.7:
+                noun = header[len(column.above) + 1 :]
             if form == "noun":
                 return noun
             return self.any([f"{noun} {when}", f"{when.split(' ', 1)[1]} {noun}", header])
-        is_headed = column.header and self.sheet.has_header
+        is_headed = column.header and self.sheet.layout.has_header
         return header if is_headed and (not nouns or self.draw.random() < 0.62) else self.any(nouns)
 
     def _amount_of(self, column: Column, header: str, form: str) -> str:

@@ -4,16 +4,20 @@ import dataclasses
 import datetime
 import functools
 import random
+import re
 from collections.abc import Callable
 from typing import Any
 
 from tabmath.domains.tables.synthetic import lexicon
 from tabmath.domains.tables.synthetic.lexicon import Category, Measure
 
+DIGITS = re.compile(r"-?\d(?:[\d,]*\d)?(?:\.\d+)?")
 # Labels that come in order, and the preposition that goes with each.
 PERIODS = {"months": "in", "weekdays": "on", "years": "in", "dates": "on", "weeks": "in"}
 PERIODS |= {"quarters": "in", "rounds": "in", "numbers": "in"}
 _ACROSS = ["months", "weekdays", "years", "years", "weeks", "quarters", "rounds", *["variants"] * 2]
+_RATES = {"permass": ["/kg", "/lb", " per kg", " per pound"], "permonth": ["/month", " per month"]}
+_RATES |= {"perhour": ["/hr", " per hour"]}
 _CASES: list[Callable[[str], str]] = [str.capitalize, str.capitalize, str.title, str]
 
 
@@ -26,10 +30,27 @@ class Column:
     place: int = 0
     period: str = ""  # Such as "in 2020", where the column is one of several for its measure.
     parts: tuple = ()  # A measure that is worked out has no cells, but an operator and two columns.
+    across: str = ""  # What its period is one of, such as "year".
+    above: str = ""  # The upper row of its header, if that has two.
+    unit: str = ""  # If its header or its cells give one.
+    scale: int = 1
+    days: list[datetime.date] = dataclasses.field(default_factory=list)
+
+    @property
+    def is_measure(self) -> bool:
+        return isinstance(self.words, Measure)
 
     @property
     def holds_times(self) -> bool:
-        return isinstance(self.words, Measure) and self.words.style == "time"
+        return self.is_measure and self.words.style == "time"
+
+    @property
+    def adds_up(self) -> bool:
+        return self.is_measure and self.key in lexicon.names()["additive"]
+
+    @property
+    def period_name(self) -> str:
+        return self.period.partition(" ")[2].lower()
 
 
 def sample_labels(draw: random.Random, kind: str, count: int) -> list[str]:
@@ -80,13 +101,20 @@ def sample_measures(draw: random.Random, keys: list[str], rows: int) -> list[Col
             words = lexicon.measures()[key]
         header, unit = draw.choice(words.headers), words.unit
         cells = _cells(draw, words, rows)
-        if unit and draw.random() < 0.45:
+        if len(header) > 5 and draw.random() < 0.2:
+            unit = draw.choice(lexicon.other_units(unit, 4) or [unit])
+        if unit and draw.random() < 0.4:
             cells = [f"{cell} {unit}" for cell in cells]
-        elif unit and unit.lower() != header.lower() and draw.random() < 0.7:
+        elif unit and unit.lower() != header.lower() and draw.random() < 0.8:
             header += f" ({unit})"
+        else:
+            unit = "min" if words.style == "span" else ""
+        if key in _RATES and draw.random() < 0.4:
+            per = draw.choice(_RATES[key])
+            header, cells = draw.choice(["Price", "Cost"]), [cell + per for cell in cells]
         if words.style == "time" and columns and columns[-1].holds_times:
             cells = _later(draw, columns[-1].cells)
-        columns.append(Column(header, cells, words, key))
+        columns.append(Column(header, cells, words, key, unit=unit))
     return columns
 
 
@@ -95,6 +123,12 @@ def _cells(draw: random.Random, words: Measure, rows: int) -> list[str]:
     sizes = [draw.uniform(float(low), float(high)) for _ in range(rows)]
     if style == "time":
         return list(map(functools.partial(_clock, draw.random() < 0.6), sizes))
+    if style == "span":
+        return [f"{int(size)}:{int(size % 1 * 60):02}" for size in sizes]
+    if style == "rank":
+        return [str(1 + place) for place in draw.sample(range(rows), rows)]
+    if low == "0":  # So that "with none" selects something.
+        sizes = [size * (draw.random() > 0.15) for size in sizes]
     sign = draw.choice(["$"] * 6 + ["€", "£", ""])
     forms = {
         "whole": ["{:,.0f}", "{:.0f}"],
@@ -123,6 +157,9 @@ def sample_periods(draw: random.Random, like: Column, rows: int) -> list[Column]
     """One measure in several columns: for each year, say, or each size."""
     kind = draw.choice(_ACROSS)
     count = draw.randint(2, 5)
+    if draw.random() < 0.2:
+        kind = draw.choice(["weeks", "weeks", "months", "years", "rounds"])
+        count = draw.choice([7, 8, 10, 12, 12, draw.randint(13, 40)])
     if kind == "variants":
         headers = draw.choice(lexicon.names()[kind]).split(",")[:count]
     else:
@@ -134,6 +171,7 @@ def sample_periods(draw: random.Random, like: Column, rows: int) -> list[Column]
         form = "{}"
     cells = _cells(draw, like.words, rows * len(headers))
     period = f"{PERIODS.get(kind, 'for')} {{}}"
+    across = {"variants": "", "weekdays": "day", "rounds": headers[0].split()[0].lower()}
     return [
         Column(
             form.format(name),
@@ -141,8 +179,26 @@ def sample_periods(draw: random.Random, like: Column, rows: int) -> list[Column]
             like.words,
             like.key,
             period=period.format(name),
+            across=across.get(kind, kind[:-1]),
         )
         for place, name in enumerate(headers)
+    ]
+
+
+def sample_stacked(draw: random.Random, like: list[Column], rows: int) -> list[Column]:
+    """Each measure under each of two periods."""
+    kind = draw.choice(["years", "years", "years", "quarters", "months"])
+    return [
+        Column(
+            f"{name} {each.header}",
+            _cells(draw, each.words, rows),
+            each.words,
+            each.key,
+            period=f"in {name}",
+            above=name,
+        )
+        for name in sample_labels(draw, kind, 2)
+        for each in like
     ]
 
 
@@ -155,5 +211,11 @@ def sample_category(draw: random.Random, key: str, rows: int) -> Column:
     values = words.values
     if values[0].startswith("@"):
         values = sample_labels(draw, values[0][1:], 5)
+    if key == "fiscal":
+        first = draw.randrange(2012, 2026)
+        values = [str(first + year) for year in range(3)]
     values = values if words.denials else draw.sample(values, min(draw.randint(2, 4), len(values)))
-    return Column(draw.choice(words.headers), draw.choices(values, k=rows), words, key)
+    cells = draw.choices(values, k=rows)
+    return Column(
+        draw.choice(words.headers), sorted(cells) if key == "fiscal" else cells, words, key
+    )

@@ -40,6 +40,13 @@ class Subject(NamedTuple):
     categories: list[str]
 
 
+class Unit(NamedTuple):
+    names: list[str]
+    measures: str
+    size: float
+    zero: float = 0
+
+
 def lines(name: str) -> list[str]:
     text = resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]
@@ -73,3 +80,25 @@ def subjects() -> dict[str, Subject]:
 @functools.cache
 def names() -> dict[str, list[str]]:
     return {key: each for key, (each,) in _records("names", 1).items()}
+
+
+@functools.cache
+def logs() -> dict[str, Subject]:
+    return {key: Subject(*each) for key, each in _records("logs", 5).items()}
+
+
+@functools.cache
+def units() -> dict[str, Unit]:
+    found = _records("units", 3).items()
+    return {key: Unit(said, kind, *map(float, sizes)) for key, (said, (kind,), sizes) in found}
+
+
+def other_units(key: str, within: float) -> list[str]:
+    """Those that measure the same thing, and differ from it by no more than a factor."""
+    ours = units().get(key)
+    alike = {
+        k: u.size / ours.size for k, u in units().items() if ours and u.measures == ours.measures
+    }
+    return [
+        other for other, ratio in alike.items() if other != key and 1 / within <= ratio <= within
+    ]

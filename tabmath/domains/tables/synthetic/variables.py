@@ -1,17 +1,39 @@
 """What the grammar's variables stand for: a table's columns and cells, and numbers."""
 
+import functools
 import random
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from tabmath import numerals
+from tabmath.domains.tables.synthetic import amounts, dates, lexicon
 from tabmath.domains.tables.synthetic.columns import PERIODS, Column
-from tabmath.domains.tables.synthetic.lexicon import Category
 from tabmath.domains.tables.synthetic.sheets import Sheet, Value
-from tabmath.tables import cells, words
+from tabmath.tables import words
 
+_CATEGORIES = {"g": "G", "h": "G", "i": "H", "j": "J", "l": "K"}
+_APART = {"t": "time", "u": "time", "r": "rank"}  # Styles that v, w and x never have.
+_KEYED = {"I": "codes", "D": "dated", "N": "optional"}
 _WHOLES = {"wins": "played", "losses": "played", "booked": "capacity", "defects": "output"}
 _WHOLES |= {"paid": "due", "actual": "budget", "signups": "visitors"}
+_CONDITIONS: dict[str, Callable[[Sheet], Any]] = {
+    "people": lambda sheet: sheet.kind in ("people", "surnames", "teams"),
+    "series": lambda sheet: sheet.kind in PERIODS,
+    "things": lambda sheet: sheet.kind not in PERIODS,
+    "tallies": lambda sheet: sheet.kind == "tallies",
+    "log": lambda sheet: sheet.kind == "log",
+    "several": lambda sheet: len(sheet.measures) > 1,
+    "lone": lambda sheet: len(sheet.measures) == 1 and sheet.kind != "tallies",
+    "unowned": lambda sheet: not any(c.key in lexicon.names()["agents"] for c in sheet.columns),
+    "wide": lambda sheet: sheet.measures[0].period,
+    "stacked": lambda sheet: sheet.measures[0].above,
+    "totalled": lambda sheet: sheet.layout.total,
+    "alike": lambda sheet: (
+        len(sheet.measures) > 1
+        and len({(*c.words.values[:3],) for c in sheet.measures}) == 1
+        and not sheet.measures[0].above
+    ),
+}
 
 
 class Unsuited(Exception):
@@ -25,6 +47,8 @@ class Variables:
         self.draw, self.sheet = draw, sheet
         self.bound: dict[Any, Any] = {}
         self.shared = draw.random()  # Decides what must be alike throughout the question.
+        # Filters mostly take their values from one row, so that together they select something.
+        self.row = draw.randrange(len(sheet.columns[0].cells))
 
     def any(self, options: Any) -> Any:
         if not options:
@@ -43,114 +67,116 @@ class Variables:
             self.bound[name] = self.any(free)
         return self.bound[name]
 
-    def thing(self, name: str, scope: dict[str, str]) -> Any:
-        """What a variable stands for: a Column, a Value, or the text of a number."""
-        name, sheet = scope.get(name, name), self.sheet
-        if name in ("v", "w", "x", "t", "u"):
-            columns = [c for c in sheet.measures if c.holds_times == (name in "tu")]
-            return self._new(name, columns + sheet.derived * (name == "v"), self.holds("wide"))
-        if name in ("G", "H", "F"):
-            categories = [c for c in sheet.columns if isinstance(c.words, Category)]
-            return self._new(
-                name, [c for c in categories if bool(c.words.denials) == (name == "F")]
-            )
-        if name in ("a", "b", "c", "d"):
-            column = self.thing("L", {})
-            rows = [Value(column, text) for text in column.cells]
-            return self._new(name, rows, self.holds("series"))
-        if name in ("g", "h", "i"):
-            column = self.thing("H" if name == "i" else "G", {})
-            return self._new(name, [Value(column, text) for text in dict.fromkeys(column.cells)])
-        if name in ("yes", "no"):
-            column = self.thing("F", {})
-            return Value(column, column.words.values[name == "no"], is_flag=True)
-        if name == "L":
-            return self.any([sheet.labels] if sheet.labels else [])
-        if name == "whole_of":
-            key = _WHOLES.get(self.thing("v", scope).key)
-            return self.any(
-                [each for each in sheet.measures if each.key == key and not each.period]
-            )
-        if name in ("I", "id"):
-            column = self.any([each for each in sheet.columns if each.key == "codes"])
-            return (
-                column if name == "I" else self._new(name, [Value(column, t) for t in column.cells])
-            )
-        column = self.thing("v", scope) if name in ("n", "m", "e") else None
+    def thing(
+        self, name: str, scope: dict[str, str], suits: Callable[[Column], Any] | None = None
+    ) -> Any:
+        """What a variable stands for: a Column, a Value, a date, or the text of a number."""
+        name = scope.get(name, name)
+        if name in self.bound:
+            return self.bound[name]
+        if (columns := self._columns(name, scope)) is not None:
+            return self._new(name, list(filter(suits, columns)), self.holds("wide"))
+        if (values := self._values(name)) is not None:
+            return self._new(name, values, self.holds("series") and name in ("a", "b", "c", "d"))
+        if name in ("dt", "dt2"):
+            days = self.thing("D", {}).days
+            later = [day for day in days if name == "dt" or day > self.thing("dt", {})]
+            day = self.any(later)
+            return self._new(name, [day, day.replace(day=1)] if name == "dt" else [day])
+        column = self.thing("v", scope) if name in ("n", "m", "e", "o", "lot", "lot2") else None
         if (name, column) not in self.bound:
-            self.bound[name, column] = self._number(name, column)
+            self.bound[name, column] = (
+                self._limit(name, column)
+                if column
+                else amounts.free(self.draw, name, self.shared < 0.35)
+            )
         return self.bound[name, column]
 
-    def _number(self, name: str, column: Column | None) -> str:
-        draw = self.draw
-        if column:
-            return self._limit(name, column)
-        if name == "cash":
-            size = draw.choice([5, 10, 20, 25, 50, 100, 200, 500, 2500, draw.randint(6, 99)])
-            form = draw.choice(["${:,}"] * 6 + ["${:,}.50", "{} dollars", "£{}", "€{}"])
-            return form.format(size)
-        if name == "pct":
-            return f"{draw.choice([5, 8, 10, 15, 20, 25, 30])}{draw.choice(['%', '%', ' percent'])}"
-        if name == "nth":
-            return draw.choice(["second", "second", "third", "2nd", "3rd"])
-        if name.startswith("part"):
-            return draw.choice(["0.5", "1.5", "2.5", "1.2", "3.75", "2", "3", "1", "4"])
-        count = draw.choice([2, 2, 3, 3] + [4, 5, 6, 7, 8, 10, 12, 25] * (name != "few"))
-        return numerals.SMALL_WORDS[count] if count < 13 and self.shared < 0.35 else str(count)
+    def _columns(self, name: str, scope: dict[str, str]) -> list[Column] | None:
+        """Those that a variable may stand for, if it stands for a column."""
+        sheet = self.sheet
+        if name in _APART:
+            return [each for each in sheet.measures if each.words.style == _APART[name]]
+        if name in ("v", "w", "x"):
+            # Under a header of two rows, a question keeps to one measure.
+            taken = [c.words for c in self.bound.values() if isinstance(c, Column) and c.above]
+            columns = [c for c in sheet.measures if c.words.style not in _APART.values()]
+            return [c for c in columns if not taken or c.words is taken[0]] + sheet.derived * (
+                name == "v"
+            )
+        if name in ("G", "H", "J", "K", "F"):
+            return [c for c in sheet.categories if bool(c.words.denials) == (name == "F")]
+        if name in _KEYED:
+            return [each for each in sheet.columns if each.key == _KEYED[name]]
+        if name == "whole_of":
+            key = _WHOLES.get(self.thing("v", scope).key)
+            return [each for each in sheet.measures if each.key == key and not each.period]
+        return [each for each in sheet.columns if each is sheet.labels] if name == "L" else None
+
+    def _values(self, name: str) -> list[Value] | None:
+        """The same, if it stands for rows."""
+        if name in ("a", "b", "c", "d", "id"):
+            column = self.thing("I" if name == "id" else "L", {})
+            return [Value(column, text) for text in column.cells]
+        if name in ("yes", "no"):
+            column = self.thing("F", {})
+            return [Value(column, column.words.values[name == "no"], is_flag=True)]
+        if name == "sumrow":
+            return [Value(self.sheet.columns[0], self.sheet.layout.total)] * self.holds("totalled")
+        if name in _CATEGORIES:
+            column = self.thing(_CATEGORIES[name], {})
+            return [Value(column, text) for text in self._likely(column.cells)]
+        if (period := name.rstrip("2")) not in dates.PERIOD_NAMES:
+            return None
+        column = self.thing("D", {})
+        names = dates.periods(column, period)
+        self.need(len({*names}) > 1)
+        pairs = list(zip(names, column.cells, strict=True))
+        return [
+            Value(column, text, dates=frozenset(cell for each, cell in pairs if each == text))
+            for text in self._likely(names)
+        ]
+
+    def _likely(self, texts: list[str]) -> list[str]:
+        return [*dict.fromkeys(texts), *[texts[self.row]] * 12]
 
     def _limit(self, name: str, column: Column) -> str:
-        """n and m are round limits, with n the lower; e is one of the cells."""
-        self.need(column.cells)
-        text = self.any(column.cells)
-        number = cells.parse(text)
-        assert number
+        draw, cell = self.draw, self.any(column.cells)
+        if name.startswith("lot"):
+            return self.any(lexicon.names().get(f"lots_{column.key}"))
+        if name == "o":
+            return amounts.converted(draw, cell, column.unit, self.other_unit(column))
         if column.holds_times:
-            hour = int(number.value // 60)
-            rounded = [f"{hour % 12 or 12}{gap}{'ap'[hour >= 12]}m" for gap in ("", " ")]
-            return text if name == "e" else self.any([text, *rounded, f"{hour}:00"])
-        size = number.value
+            return cell if name == "e" else amounts.hour(draw, cell)
+        size = amounts.size_of(cell)
         if name == "m":
-            lower = _value(self.thing("n", {"v": self._name_of(column)}))
-            size = abs(size) + 2 + Fraction(3, 2) * abs(lower)
-        if name != "e" and column.words.style != "year":
-            size = Fraction(f"{float(size):.{self.draw.randint(1, 2)}g}")
-        digits = (
-            f"{int(size):{self.any([',', '']) * (size > 2100)}}"
-            if size.denominator == 1
-            else f"{float(size)}"
-        )
-        if number.kind == "money":
-            return self.any([number.unit + digits] * 5 + [digits, f"{digits} dollars"])
-        if number.kind == "percent":
-            return digits + self.any(["%", "%", "%", " percent", ""])
-        in_words = size in range(2, 11) and self.shared < 0.1
-        return numerals.SMALL_WORDS[int(size)] if in_words else digits
+            self.thing("n", {"v": next(k for k, each in self.bound.items() if each is column)})
+            lower = self.bound["size", column]
+            above = [each for each in map(amounts.size_of, column.cells) if each > lower]
+            size = draw.choice([*above, lower + 2 + abs(lower) * (column.words.style != "year")])
+        if name != "e" and column.words.style not in ("year", "rank"):
+            near = amounts.rounded(draw, size)
+            size = near if name == "n" or near > lower else size
+        if name == "n":
+            self.bound["size", column] = size
+        return amounts.limit(draw, size, column, self.shared < 0.1)
 
-    def _name_of(self, column: Column) -> str:
-        return next(name for name, each in self.bound.items() if each is column)
+    def other_unit(self, column: Column) -> str:
+        return self.any(lexicon.other_units(column.unit, 1100))
 
     def items(self, name: str, scope: dict[str, str]) -> list[Any]:
         """What a variable puts in the tree."""
         thing = self.thing(name, scope)
         if isinstance(thing, Column) and thing.parts:
             return [f"each{thing.parts[0]}", *thing.parts[1:]]
-        return [_value(thing) if isinstance(thing, str) else thing]
+        if isinstance(thing, str) and (thing := value_of(thing)) is None:
+            raise Unsuited
+        return [thing]
 
     def holds(self, condition: str) -> bool:
-        measures, kind = self.sheet.measures, self.sheet.kind
-        return {
-            "people": kind in ("people", "surnames", "teams"),
-            "series": kind in PERIODS,
-            "several": len(measures) > 1,
-            "unowned": not any(column.key in ("person", "firm") for column in self.sheet.columns),
-            "things": kind not in PERIODS,
-            "tallies": kind == "tallies",
-            "wide": bool(measures[0].period),
-            "alike": len(measures) > 1 and len({(*c.words.values[:3],) for c in measures}) == 1,
-        }[condition]
+        return bool(_CONDITIONS[condition](self.sheet))
 
 
-def _value(text: str) -> Fraction:
-    quantity = words.split(text)[0].quantity
-    assert quantity
-    return quantity.value
+@functools.lru_cache(4096)
+def value_of(text: str) -> Fraction | None:
+    return next((word.quantity.value for word in words.split(text) if word.quantity), None)
