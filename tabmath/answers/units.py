@@ -1,11 +1,11 @@
 """The unit beside an amount. pint knows the units, and is loaded only when two differ."""
 
-import functools
 import re
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from tabmath.numerals import Number
+from tabmath.tables.units import registry
 
 _CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "₹": "rupee"}
 _WORD = r"°?[^\W\d_]+"
@@ -68,23 +68,12 @@ def converted(number: Number, unit: Unit | None, wanted: Unit | None) -> Number 
         if source is None or target is None or source == target:
             return number
         try:
-            magnitude = _registry().Quantity(float(number.value), source).m_as(target)
+            magnitude = registry().Quantity(number.value, source).m_as(target)
         except TypeError:  # pint's errors for units that do not convert are of this kind.
             continue
-        value = Fraction(f"{magnitude:.12g}")
+        value = Fraction(f"{float(magnitude):.12g}")
         return number._replace(value=value, bare_value=value, places=0)
     return None
-
-
-@functools.cache
-def _registry() -> Any:
-    import pint
-
-    registry = pint.UnitRegistry()
-    for currency in ("dollar", "euro", "yen", "rupee"):
-        registry.define(f"{currency} = [{currency}s]")
-    registry.define("cent = dollar / 100")
-    return registry
 
 
 def _parse(unit: Unit) -> Any:
@@ -97,6 +86,6 @@ def _parse_measure(text: str) -> Any:
     power = 2 if re.search(r"^sq\S* |2", text) else 3 if re.search(r"^cubic |3", text) else 1
     word = re.findall(_WORD, text)[-1]
     for name in (word, word.lower()):
-        if _registry().parse_unit_name(name):
-            return _registry().Unit(_registry().get_name(name)) ** power
+        if registry().parse_unit_name(name):
+            return registry().Unit(registry().get_name(name)) ** power
     return None

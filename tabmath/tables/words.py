@@ -5,18 +5,18 @@ import datetime
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import numerals
-from tabmath.tables import quantities
+from tabmath.tables import quantities, units
 from tabmath.tables.quantities import Quantity
 
 # Not the locale's, since the solver reads English.
 MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS.split(), 1)}
+MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS.split(), 1)}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 NO_YEAR = 2000  # A leap year, so that February 29 exists.
 
@@ -32,27 +32,28 @@ _SPELLINGS |= {"lost": "loss", "slept": "sleep", "ran": "run"}
 _SPELLINGS |= {"km": "kilometer", "kilometres": "kilometer", "metres": "meter", "mi": "mile"}
 _NAMED = {word: Fraction(place) for place, word in enumerate(_ORDINALS.split(), 1) if place > 1}
 _NAMED |= {"once": Fraction(1)} | numerals.NAMED
-_CURRENCIES = {"dollar": "$", "buck": "$", "usd": "$", "euro": "€", "eur": "€", "€": "€", "$": "$"}
 
-_MONTH = rf"(?:{MONTHS.replace(' ', '|')}|{'|'.join(_MONTH_NUMBERS)}|sept)\b\.?"
+MONTH = rf"(?:{MONTHS.replace(' ', '|')}|{'|'.join(MONTH_NUMBERS)}|sept)\b\.?"
 _NTH = r"(?:st|nd|rd|th)?"
 _MOMENT = re.compile(
     rf"""(?<![\w.:$])(?:
       (?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?)?
         \ ?(?P<half>[ap])(?:\.m\b\.?|m\b)
+    | (?P<stopwatch>\d{{1,3}}(?::[0-5]\d){{1,2}}\.\d{{1,3}})(?![\d:])
     | (?P<colons>\d{{1,3}}:[0-5]\d(?::[0-5]\d)?)(?![\d:])
     | (?P<noon>noon|midday)\b
     | (?P<hours>\d{{1,3}})\ ?h(?:ou)?r?s?,?(?:\ and)?\ ?(?P<minutes>\d\d?)\ ?m(?:in(?:ute)?s?)?\b
     | (?P<iso>\d{{4}}[-/]\d\d?[-/]\d\d?)(?:[\ T]00:00:00)?(?!\d)
     | (?P<slashed>\d\d?[./]\d\d?[./](?:\d{{4}}|\d\d))(?!\d)
-    | (?P<written>(?:{_MONTH}\ \d\d?{_NTH}|\d\d?{_NTH}[\ -](?:of\ )?{_MONTH}(?!\ \d\d?\b))
-        (?:,?[\ -](?:19|20)\d\d)?)(?![\w:])
+    | (?P<written>(?:{MONTH}\ \d\d?{_NTH}|\d\d?{_NTH}[\ -](?:of\ )?{MONTH}(?!\ \d\d?\b))
+        (?:,?[\ -](?:1[4-9]|20)\d\d)?)(?![\w:])
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Letters, up to the end of the word or of one part of camelCase; digits; or a mark.
 _WORD = re.compile(r"[^\W\d_]+?(?:(?![^\W\d_])|(?<=[a-z]{2})(?=[A-Z][a-z]{2}))|\d+|[^\s_]")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
+_ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 # Q1, A12 or 7B.
 _CODE = re.compile(r"(?<![^\W_])(?:[A-Za-z]{1,3}\d+(?![\w.,]\d)|(?<![$€£¥.])\d\d?[A-Fa-f]\b)")
 
@@ -84,7 +85,9 @@ def split(text: str) -> tuple[Word, ...]:
             words.append(_counted(text[start:stop], quantity))
             end = stop
     words += map(_word, _WORD.findall(text, end))
-    return tuple(map(_with_unit, words, [*words[1:], Word("", "")]))
+    if "dozen" in text.lower():
+        words = _with_dozens(words)
+    return tuple(_with_unit(words, place) for place in range(len(words)))
 
 
 def _quantities(text: str) -> Iterator[tuple[int, int, Quantity | None]]:
@@ -119,6 +122,10 @@ def _moment(match: re.Match[str]) -> Quantity | None:
         return Quantity(
             Fraction(60 * int(match["hours"]) + int(match["minutes"])), quantities.DURATION
         )
+    if match["stopwatch"]:
+        parts = enumerate(reversed(match[0].split(":")))
+        seconds = sum(Fraction(part) * 60**place for place, part in parts)
+        return Quantity(seconds / Fraction(60), quantities.DURATION, quantities.STOPWATCH)
     numbers = [int(digits) for digits in re.findall(r"\d+", match[0])]
     if match["colons"]:
         minutes = 60 * numbers[0] + numbers[1] + Fraction(sum(numbers[2:]), 60)
@@ -126,8 +133,8 @@ def _moment(match: re.Match[str]) -> Quantity | None:
     if match["iso"]:
         return date(*numbers[:3])
     if match["written"]:
-        month = re.findall(_MONTH, match[0], re.IGNORECASE)[0][:3].lower()
-        return date(numbers[1] if numbers[1:] else None, _MONTH_NUMBERS[month], numbers[0])
+        month = re.findall(MONTH, match[0], re.IGNORECASE)[0][:3].lower()
+        return date(numbers[1] if numbers[1:] else None, MONTH_NUMBERS[month], numbers[0])
     return None  # Only its column can tell 3/4/25's month from its day.
 
 
@@ -136,7 +143,7 @@ def date(year: int | None, month: int, day: int) -> Quantity | None:
     if not (0 < month <= 12 and 0 < day <= calendar.monthrange(year or NO_YEAR, month)[1]):
         return None
     ordinal = datetime.date(year or NO_YEAR, month, day).toordinal()
-    return Quantity(Fraction(ordinal), quantities.DATE, "year" if year else "")
+    return Quantity(Fraction(ordinal), quantities.DATE, quantities.FULL_DATE if year else "")
 
 
 def whole_year(digits: str) -> int:
@@ -163,14 +170,41 @@ def _word(text: str) -> Word:
     return Word(text, re.sub(r"(?<=\w{2})([bgmnprt])\1$", r"\1", stem))
 
 
-def _with_unit(word: Word, following: Word) -> Word:
-    if not word.quantity or word.quantity.kind not in (quantities.NUMBER, quantities.FRACTION):
+def _with_dozens(words: Sequence[Word]) -> list[Word]:
+    """Makes one word of "two dozen" or "half a dozen"."""
+    joined: list[Word] = []
+    for word in words:
+        if word.text.lower() == units.DOZEN:
+            is_half = [each.text.lower() for each in joined[-2:]] == ["half", "a"]
+            start = len(joined) - 1 - is_half
+            count = joined[start].quantity if joined else None
+            if count and count.kind in (quantities.NUMBER, quantities.FRACTION):
+                text = " ".join(each.text for each in (*joined[start:], word))
+                word = _counted(text, Quantity(12 * count.value))
+                del joined[start:]
+        joined.append(word)
+    return joined
+
+
+def _with_unit(words: Sequence[Word], place: int) -> Word:
+    word, quantity = words[place], words[place].quantity
+    if quantity and quantity.kind == quantities.MONEY:
+        return word._replace(quantity=quantity._replace(per=units.per_at(words, place + 1)[0]))
+    if not quantity or quantity.kind not in (quantities.NUMBER, quantities.FRACTION):
         return word
-    value, unit = word.quantity.value, following.key
-    if unit in _CURRENCIES:
-        return word._replace(quantity=Quantity(value, quantities.MONEY, _CURRENCIES[unit]))
-    if unit == "cent":
-        return _counted(word.text, Quantity(value / 100, quantities.MONEY, "$"))
-    if unit == "percent":
+    following = words[place + 1] if place + 1 < len(words) else Word("", "")
+    value, key = quantity.value, following.key
+    is_cents = key in ("cent", "¢")
+    if sign := "$" if is_cents else units.CURRENCIES.get(following.text.lower().removesuffix("s")):
+        per = units.per_at(words, place + 2)[0]
+        money = Quantity(value / 100 if is_cents else value, quantities.MONEY, sign, 1, per)
+        return _counted(word.text, money)
+    if key == "percent":
         return word._replace(quantity=Quantity(value, quantities.PERCENT))
-    return word._replace(quantity=word.quantity._replace(unit=unit if unit.isalpha() else ""))
+    unit, per, _ = units.found_at(words, place + 1)
+    if word.text.lower().endswith(units.DOZEN):
+        unit = units.DOZEN
+    elif not unit or _ORDINAL.search(word.text) or (key == "s" and quantities.may_be_year(value)):
+        # The 3rd day and the 1990s are no lengths of time.
+        unit = key if key.isalpha() and not unit else ""
+    return word._replace(quantity=quantity._replace(unit=unit, per=per))
