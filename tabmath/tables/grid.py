@@ -3,175 +3,165 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
 
 from tabmath import limits
-from tabmath.tables import cells, outline, quantities
-from tabmath.tables.cells import Cell
-from tabmath.tables.quantities import Quantity
-from tabmath.tables.text import to_rows
+from tabmath.tables import cells, parts, quantities, records, totals
+from tabmath.tables.lines import COLUMNS, ROWS, Line
+from tabmath.tables.numbers import Numbers
+from tabmath.tables.records import Records
+from tabmath.tables.sheet import MAX_COLUMNS, MAX_ROWS, SMALL, split, spread
+from tabmath.tables.texts import Texts
 
-MAX_ROWS, MAX_COLUMNS = 2000, 50
-ROWS, COLUMNS = "row", "column"
+__all__ = ["COLUMNS", "MAX_COLUMNS", "MAX_ROWS", "ROWS", "Grid", "read", "read_all"]
 
-_RULE = re.compile(r"[-:= ]*|```\w*")
-_STEMS = re.compile(r"(?i)stems?\b[^|]*\|lea(f|ves)\b[^|]*")
-_NAMING = re.compile(r"(?i)(^|[\W_])(id|code|zip|year|rank|no|#)\W*$")  # Headers of no measure.
-
-
-@dataclasses.dataclass(frozen=True)
-class Line:
-    """A column, which runs along the rows; or a row, which runs along the columns."""
-
-    along: str
-    cells: dict[int, Cell]
-    body: tuple[int, ...]  # The places that "all" stands for. A total is not among them.
-
-    @functools.cached_property
-    def numbers(self) -> dict[int, Quantity]:
-        return {place: cell.quantity for place, cell in self.cells.items() if cell.quantity}
-
-    @functools.cached_property
-    def unreadable(self) -> frozenset[int]:
-        """Places that hold words. To pass over them would give a wrong total."""
-        return frozenset(
-            p for p, cell in self.cells.items() if not (cell.quantity or cell.is_blank)
-        )
-
-    @functools.cached_property
-    def sample(self) -> Quantity | None:
-        return next(iter(self.numbers.values()), None)
-
-    @functools.cached_property
-    def sizes(self) -> list[float]:
-        """In order, for telling quickly how a question's number relates to the line."""
-        return sorted(float(each.value) for each in self.numbers.values())
-
-    @property
-    def holds_dates(self) -> bool:
-        return self.sample is not None and self.sample.kind == quantities.DATE
-
-    @functools.cached_property
-    def holds_years(self) -> bool:
-        return bool(self.numbers) and all(map(outline.is_year, self.numbers.values()))
+_CHANGE = re.compile(r"(?i)\b(change|variance|growth|diff(erence)?|increase|decrease|yoy)\b|Δ|\+/-")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Grid:
     title: str
-    headers: list[Cell]  # Blank where there are none.
+    headers: list[str]  # Blank where there are none.
     columns: list[Line]
-    has_stems: bool = False
+    body: np.ndarray  # The rows that are no totals.
+    sections: int | None  # The added column that names each row's section.
+    has_stems: bool
+    records: Records = dataclasses.field(repr=False)
 
     @property
-    def body(self) -> tuple[int, ...]:
-        return self.columns[0].body
+    def height(self) -> int:
+        return len(self.body)
+
+    @functools.cached_property
+    def header_line(self) -> Line:
+        def read() -> Numbers | None:
+            values = [_header_value(text) for text in self.headers]
+            return Numbers.of(values) if any(values) else None
+
+        texts = Texts.of(self.headers)
+        return Line(COLUMNS, texts, self._is_measure, read, self.records.header_origins)
+
+    @functools.cached_property
+    def _numeric(self) -> dict[int, Numbers]:
+        """The columns of numbers after the first, with some of their values if they are long."""
+        places = spread(self.height, SMALL)
+        found = {}
+        for index in range(1, self.records.data.width):
+            column = self.columns[index]
+            if self.height <= SMALL:
+                numbers = column.numbers
+            else:
+                numbers = cells.read_column(self.headers[index], column.texts.take(places))
+            if numbers is not None and not numbers.loose:
+                found[index] = numbers
+        return found
 
     @functools.cached_property
     def measures(self) -> tuple[int, ...]:
         """The columns that a row's own total or mean is over."""
-        numeric = [
-            index
-            for index, column in enumerate(self.columns)
-            if index and column.numbers and not _NAMING.search(self.headers[index].text)
-        ]
-        labels = [self.headers[index].text or "-" for index in numeric]
-        rows = [[self.columns[i].numbers.get(place) for i in numeric] for place in self.body[:20]]
-        return tuple(numeric[place] for place in outline.data_places(labels, rows))
+        kept = [i for i in self._numeric if not records.NAMING.search(self.headers[i])]
+        kept = [i for i in kept if not self._holds_periods(i)] or kept
+        steady = [i for i in kept if not _CHANGE.search(self.headers[i])]
+        kept = steady if len(steady) > 1 else kept
+        if len(kept) < 2:
+            return tuple(kept)
+        names = [self.headers[i] for i in kept]
+        sizes = np.array([records.sizes(self._numeric[i])[:20] for i in kept]).T
+        is_total = totals.find(totals.named(pa.array(names)), sizes, names.__getitem__, [])
+        return tuple(i for i, left_out in zip(kept, is_total, strict=True) if not left_out)
+
+    def _holds_periods(self, index: int) -> bool:
+        dated = self._numeric[index].sample.kind == quantities.DATE
+        return dated or self.records.holds_years(index)
 
     @functools.cached_property
-    def header_numbers(self) -> dict[int, Quantity]:
-        return {i: each for i, cell in enumerate(self.headers) if (each := cells.parse(cell.text))}
+    def _is_measure(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.columns)), self.measures)
 
     def row(self, place: int) -> Line:
-        numeric = (index for index, column in enumerate(self.columns) if index and column.numbers)
-        return Line(COLUMNS, {i: self.columns[i].cells[place] for i in numeric}, self.measures)
+        def read() -> Numbers | None:
+            numeric = [
+                line.numbers if index in self._numeric else None
+                for index, line in enumerate(self.columns)
+            ]
+            return _across(numeric, place)
+
+        texts = Texts.of([column.texts[place] for column in self.columns])
+        return Line(
+            COLUMNS, texts, self._is_measure, read, lambda i: self.columns[i].origins(place)
+        )
 
     def describe(self, place: tuple[int, int]) -> str:
         """A cell of `Problem.rows`, by its column's and its row's names."""
-        for index, column in enumerate(self.columns):
-            for row, cell in column.cells.items():
-                if place in cell.places:
-                    named = f" of {self.name(ROWS, row)}" if index else ""
-                    return f"{self.name(COLUMNS, index)}{named}: {cell.text}"
-        return next(header.text for header in self.headers if place in header.places)
+        down, across = place
+        data = self.records.data
+        index = 0 if self.has_stems else data.acrosses.index(across)
+        row = int(np.searchsorted(data.downs, down))
+        if row == self.height or data.downs[row] != down:
+            return self.name(COLUMNS, index)
+        named = f" of {self.name(ROWS, row)}" if index else ""
+        return f"{self.name(COLUMNS, index)}{named}: {self.columns[index].texts[row]}"
 
     def name(self, along: str, place: int) -> str:
-        text = (self.headers[place] if along == COLUMNS else self.columns[0].cells[place]).text
+        text = self.headers[place] if along == COLUMNS else self.columns[0].texts[place]
         return text or f"{along} {place + 1}"
 
 
-@functools.lru_cache(64)
+def _across(columns: list[Numbers | None], place: int) -> Numbers | None:
+    """One row of them, with its faulty cells still faulty."""
+    faulty = np.array([bool(each and each.faulty[place]) for each in columns])
+    pairs = zip(columns, faulty, strict=True)
+    found = Numbers.of([each.at(place) if each and not fault else None for each, fault in pairs])
+    if not (found.known | faulty).any():
+        return None
+    causes = {i: each.cause for i, each in enumerate(columns) if each}
+    rough = np.array([bool(each and each.rough[place]) for each in columns])
+    return dataclasses.replace(found, faulty=faulty, rough=rough, cause=lambda i: causes[i](place))
+
+
+def _header_value(text: str) -> quantities.Quantity | None:
+    """A header that is a value, or else the one year that it has in it, as "2019 Men" has."""
+    years = re.findall(r"(?<![\d.,])(?:19|20)\d\d(?![\d%]|[.,]\d)", text)
+    value = cells.parse(text)
+    return cells.parse(years[0]) if len(years) == 1 and not (value and value.is_moment) else value
+
+
+def read_all(table: str) -> tuple[Grid, ...]:
+    """Each of the tables in a sheet.
+
+    >>> [grid.headers for grid in read_all("Item | Price\\nPen | 1\\n | \\nStaff | Pay\\nAnn | 9")]
+    [['Item', 'Price'], ['Staff', 'Pay']]
+    """
+    return (_read_large if len(table) > limits.TABLE_CHARACTERS else _read_small)(table)
+
+
 def read(table: str) -> Grid:
     """
-    >>> grid = read("Stem | Leaf\\n2 | 0, 5\\n3 |\\n4 | 1")
-    >>> [cell.text for cell in grid.columns[0].cells.values()]
+    >>> texts = read("Stem | Leaf\\n2 | 0, 5\\n3 |\\n4 | 1").columns[0].texts
+    >>> [texts[place] for place in range(len(texts))]
     ['20', '25', '41']
     """
-    limits.check(table.strip().count("\n"), MAX_ROWS, "rows below its first", "table")
-    limits.check(
-        max(row.count("|") + 1 for row in table.split("\n")), MAX_COLUMNS, "columns", "table"
-    )
-    rows = [
-        [Cell(text, None, ((down, across),)) for across, text in enumerate(row)]
-        for down, row in enumerate(to_rows(table))
-        if not all(map(_RULE.fullmatch, row))
-    ]
-    rows = _transposed(column for column in _transposed(rows) if any(c.text for c in column))
-    if not rows:
+    return read_all(table)[0]
+
+
+def _read(table: str) -> tuple[Grid, ...]:
+    sheet = split(table)
+    if not sheet.filled.any():
         raise ValueError("The table has no cells.")
-    title, headers, rows = outline.split(rows)
-    has_stems = bool(_STEMS.fullmatch("|".join(each.text for each in headers)))
-    if has_stems:
-        headers, rows = [headers[1]._replace(text="Value")], _stems_and_leaves(rows)
-    rows = [each for row in rows for each in _one_item_each(row)]
-    if not rows:
+    found = [each for each in map(records.Records.of, parts.split(sheet)) if each]
+    if not found:
         raise ValueError("The table has no rows below its header.")
-    return Grid(title, headers, _columns(headers, rows), has_stems)
+    return tuple(map(_grid, found))
 
 
-def _transposed(lines: Iterable[list[Cell]]) -> list[list[Cell]]:
-    return [list(line) for line in zip(*lines, strict=True)]
+def _grid(found: Records) -> Grid:
+    headers, columns = list(found.header.names), found.lines()
+    sections = len(headers) if len(columns) > len(headers) else None
+    headers += [] if sections is None else ["Section"]
+    return Grid(found.header.title, headers, columns, found.body, sections, found.has_stems, found)
 
 
-def _stems_and_leaves(rows: list[list[Cell]]) -> list[list[Cell]]:
-    return [
-        [Cell(re.sub(r"^0(?=\d)", "", stem.text + leaf), None, stem.places + leaves.places)]
-        for stem, leaves in rows
-        for leaf in re.findall(r"\d+", leaves.text)
-    ]
-
-
-def _one_item_each(row: list[Cell]) -> list[list[Cell]]:
-    """A row with a list of numbers becomes a row for each. Its other numbers count once."""
-    lists = [cells.parse_list(cell.text) for cell in row]
-    count = max(map(len, lists))
-    if count == 1:
-        return [row]
-    for index, items in enumerate(lists):
-        repeated = len(items) == 1 and (index == 0 or not cells.parse(items[0]))
-        items += [items[0] if repeated else ""] * (count - len(items))
-    return _transposed(
-        [cell._replace(text=item) for item in items] for cell, items in zip(row, lists, strict=True)
-    )
-
-
-def _columns(headers: list[Cell], rows: list[list[Cell]]) -> list[Line]:
-    read = [
-        cells.read_column(header.text, [cell.text for cell in column])
-        for header, column in zip(headers, _transposed(rows), strict=True)
-    ]
-    numeric = [numbers for numbers in read if any(numbers)]
-    worded = [index for index, numbers in enumerate(read) if not (index and any(numbers))]
-    labels = [" ".join(row[index].text for index in worded).strip() for row in rows]
-    body = outline.data_places(labels, [numbers for numbers in read[1:] if any(numbers)])
-    columns: list[Line] = []
-    for column, numbers in zip(_transposed(rows), read, strict=True):
-        typed, is_measure = {}, bool(columns) and any(numbers)
-        for place, (cell, number) in enumerate(zip(column, numbers, strict=True)):
-            # "absent" says that there is no number, and so does any text in a row that has none.
-            missing = is_measure and not (number or cells.has_number(cell.text))
-            is_note = is_measure and len(numeric) > 1 and not any(each[place] for each in numeric)
-            typed[place] = Cell("" if missing or is_note else cell.text, number, cell.places)
-        columns.append(Line(ROWS, typed, body))
-    return columns
+# Only one large table is kept in memory.
+_read_small, _read_large = functools.lru_cache(64)(_read), functools.lru_cache(1)(_read)
