@@ -39,6 +39,7 @@ _CONDITIONS: dict[str, Callable[[Any], Any]] = {
     "sums": lambda column: column.adds_up,
     "year": lambda column: column.key == "year",
     "age": lambda column: column.key == "age",
+    "exam": lambda column: column.key == "passed",
     "born": lambda column: column.key == "born",
     "joined": lambda column: column.key == "joined",
     "rate": lambda column: column.key in ("permass", "pervolume"),
@@ -108,7 +109,7 @@ class Blanks(Variables):
 
     def _of_value(self, value: Value, form: str) -> str:
         column, text = value.column, value.text
-        if text in _ORDINALS and self.draw.random() < 0.4:
+        if text in _ORDINALS and self.draw.random() < 0.5:
             text = self.any([f"the {_ORDINALS[text]} quarter"] * 4 + [f"quarter {text[1]}"])
             return f"{self.any(['in', 'in', 'for', 'during'])} {text}" if form == "at" else text
         if value.dates:

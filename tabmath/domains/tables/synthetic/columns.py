@@ -121,6 +121,8 @@ def sample_measures(draw: random.Random, keys: list[str], rows: int) -> list[Col
 def _cells(draw: random.Random, words: Measure, rows: int) -> list[str]:
     style, low, high = words.values[:3]
     sizes = [draw.uniform(float(low), float(high)) for _ in range(rows)]
+    if draw.random() < 0.2:  # A tie.
+        sizes[draw.randrange(rows)] = draw.choice([max(sizes), draw.choice(sizes)])
     if style == "time":
         return list(map(functools.partial(_clock, draw.random() < 0.6), sizes))
     if style == "span":

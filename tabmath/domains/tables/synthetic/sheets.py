@@ -189,7 +189,7 @@ def _laid_out(draw: random.Random, sheet: Sheet) -> Sheet:
     adds_up = any(each.adds_up for each in sheet.measures)
     if adds_up and layout.has_header and draw.random() < 0.22:
         layout = layout._replace(total=draw.choice(lexicon.names()["totals"]))
-    if first in groups and draw.random() < 0.4:
+    if first in groups and len(columns) > 2 and draw.random() < 0.4:
         first.cells.sort()
         layout = layout._replace(merged=True)
     elif groups and first is sheet.labels and sheet.kind not in PERIODS and draw.random() < 0.1:
