@@ -68,6 +68,7 @@ def _solvers(values: Flags) -> None:
         raise ValueError("A tree solver takes no --dry_run, and with --engine is scored alone.")
     runs.set_up_jax(values)
     loaded, is_named = solvers.load(values.ckpt, bool(values.ranking)), runs.names_problems(values)
+    values.default_to(beam_size=next(iter(loaded.values())).beam_size)
     earlier = runs.inherit_flags(values, values.ckpt[0], ["data_root", "beam_size"], ["test_file"])
     if "data_file" in earlier and not (is_named or values.test_file):
         raise ValueError(f"{values.ckpt[0]} has no test part; give --test_file or --dataset.")

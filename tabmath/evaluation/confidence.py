@@ -51,14 +51,15 @@ def _row(attempt: Attempt, best: Solution | None) -> results.Row:
     reply, answer = (best and best.answer) or "", str(problem.answer)
     verdict = answers.judge(reply, answer, problem.choices)
     # People round their answers, and write 75 for 1 hour and 15 minutes.
-    if best and reply and problem.ans_type == ROUNDED and not isinstance(example, str):
-        verdict = answers.Verdict(reply, example.is_reached_by(best.tree))
+    by_value = problem.ans_type == ROUNDED or problem.answer is None or answers.rule_for(problem)
+    if best and by_value and not isinstance(example, str):
+        verdict = answers.Verdict(best.answer, example.is_solved_by(best))
     return {
         "question": problem.question,
         **results.problem_fields(problem),
         "output": reply,
         **results.verdict_fields(verdict, answer),
-        "confidence": round(best.probability, 6) if best else 0,
+        "confidence": round(best.probability, 6) if best and reply else 0,
         "expression": best and best.expression,
         "steps": best and best.steps,
         "cells": best and best.cells,

@@ -43,20 +43,21 @@ def digests(solvers: Mapping[str, lbf.Solver], problems: Sequence[Problem]) -> d
 
 
 def score_solver(
-    solver: lbf.Solver, problems: Sequence[Problem], beam_size: int = 5, name: str | None = None
+    solver: lbf.Solver, problems: Sequence[Problem], beam_size: int | None = None, name: str | None = None
 ) -> Result:
     """Solves each problem, and judges the best answer.
 
     Args:
         solver: From `lbf.Solver.load` or `lbf.train`.
         problems: With their answers. One that the solver cannot read counts as wrong.
-        beam_size: Trees that beam search keeps.
+        beam_size: Trees that beam search keeps. By default, the solver's own.
         name: For the result. By default, the solver's.
 
     Returns:
         The result. Its summary has Acc@k or, for tables, accuracy against coverage.
     """
     name, pids = name or solver.name, comparison.ids(problems)
+    beam_size = solver.beam_size if beam_size is None else beam_size
     attempts = dict(zip(pids, accuracy.attempt(solver, problems, beam_size), strict=True))
     if solver.domain.gives_confidence:
         result = confidence.result(name, solver, attempts)

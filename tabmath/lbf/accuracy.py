@@ -20,16 +20,19 @@ class Attempt(NamedTuple):
         """Whether each tree, or each of the first `top`, reaches the answer."""
         if isinstance(self.example, str):
             return []
-        return [self.example.is_reached_by(each.tree) for each in self.beam[:top]]
+        if not self.beam:
+            return [self.example.answer is None]
+        return [self.example.is_solved_by(each) for each in self.beam[:top]]
 
     def right(self, top: int = 1) -> int:
         """How many of the first `top` trees reach the answer."""
         return sum(self.verdicts(top))
 
 
-def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int = 5) -> list[Attempt]:
+def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int | None = None) -> list[Attempt]:
     """One for every problem. Those that cannot be used have an empty beam, and so are wrong."""
-    read = [usable.read(solver.domain, problem) for problem in problems]
+    domain = solver.domain  # One that gives confidence may be right to give no answer.
+    read = [usable.read(domain, problem, not domain.gives_confidence) for problem in problems]
     beams = iter(solver.search([each for each in read if not isinstance(each, str)], beam_size))
     return [
         Attempt(problem, each, [] if isinstance(each, str) else next(beams))

@@ -154,7 +154,7 @@ class _Trainer(Trainer[_Progress]):
     def solver(self, params: Any, value_weights: dict[str, float] | None) -> Solver:
         network = (self.state.rules.model, params, self.vocabulary, self.settings.constants)
         history = (self.method.title, self.trained_on, value_weights, self.settings.model_config)
-        return Solver(*network, *history, self.domain)
+        return Solver(*network, *history, self.domain, self.settings.beam_size)
 
     @override
     def batches(self, epoch: int) -> Sequence[Batch]:

@@ -23,7 +23,7 @@ from tabmath.problems import Problem
 from tabmath.training import checkpoints, migration
 
 _BATCH_SIZE = 64
-_HISTORY = ("name", "value_weights", "model_config")
+_HISTORY = ("name", "value_weights", "model_config", "beam_size")
 
 
 @dataclasses.dataclass
@@ -39,6 +39,7 @@ class Solver:
     value_weights: dict[str, float] | None = None  # For its domain's `rank`.
     model_config: str | None = None  # The name of the pretrained encoder that it began with.
     domain: Domain = None  # type: ignore[assignment]  # By default, that of its network.
+    beam_size: int = 5  # Its default, and that which its `value_weights` were fitted with.
 
     def __post_init__(self) -> None:
         self.domain = self.domain or domains.of_network(self.model)(self.constants)
@@ -54,12 +55,12 @@ class Solver:
             "model_config": self.model_config,
         }
 
-    def solve(self, problem: Problem | str, beam_size: int = 5) -> list[Solution]:
+    def solve(self, problem: Problem | str, beam_size: int | None = None) -> list[Solution]:
         """Answers one problem.
 
         Args:
             problem: A `Problem`, or a plain one's question.
-            beam_size: How many trees beam search keeps, up to 100.
+            beam_size: How many trees beam search keeps, up to 100. By default, the solver's own.
 
         Returns:
             The most probable answers, best first, each with its most probable expression.
@@ -67,7 +68,7 @@ class Solver:
         return self.solve_many([problem], beam_size)[0]
 
     def solve_many(
-        self, problems: Sequence[Problem | str], beam_size: int = 5
+        self, problems: Sequence[Problem | str], beam_size: int | None = None
     ) -> list[list[Solution]]:
         """What `solve` gives for each of the problems, and faster than that in a loop."""
         found = self.search([self.read(problem) for problem in problems], beam_size)
@@ -84,8 +85,9 @@ class Solver:
         except ValueError as error:
             raise ValueError(f"{problem.name}: {error}") from None
 
-    def search(self, examples: Sequence[Example], beam_size: int = 5) -> list[list[Solution]]:
-        """Each example's whole beam, with any tree that has no value."""
+    def search(self, examples: Sequence[Example], beam_size: int | None = None) -> list[list[Solution]]:
+        """Each example's beam, as its domain ranks it. It may hold trees that have no value."""
+        beam_size = self.beam_size if beam_size is None else beam_size
         check_beam_size(beam_size)
         # All are dispatched first, so that the device works while the host writes solutions.
         running = [

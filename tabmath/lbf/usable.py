@@ -6,13 +6,13 @@ from tabmath.domains import Domain, Example
 from tabmath.problems import Problem
 
 
-def read(domain: Domain, problem: Problem) -> Example | str:
+def read(domain: Domain, problem: Problem, needs_answer: bool = True) -> Example | str:
     """The example, or else why the problem cannot be used."""
     try:
         example = domain.read(problem)
     except ValueError as error:
         return str(error)
-    return domain.unusable_answer if example.answer is None else example
+    return domain.unusable_answer if needs_answer and example.answer is None else example
 
 
 def check_any(domain: Domain, problems: Sequence[Problem], part: str) -> None:

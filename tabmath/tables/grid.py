@@ -7,7 +7,6 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from tabmath import limits
 from tabmath.tables import cells, parts, quantities, records, totals
 from tabmath.tables.lines import COLUMNS, ROWS, Line
 from tabmath.tables.numbers import Numbers
@@ -134,7 +133,7 @@ def read_all(table: str) -> tuple[Grid, ...]:
     >>> [grid.headers for grid in read_all("Item | Price\\nPen | 1\\n | \\nStaff | Pay\\nAnn | 9")]
     [['Item', 'Price'], ['Staff', 'Pay']]
     """
-    return (_read_large if len(table) > limits.TABLE_CHARACTERS else _read_small)(table)
+    return (_read_large if len(table) > _MOST_KEPT else _read_small)(table)
 
 
 def read(table: str) -> Grid:
@@ -163,5 +162,6 @@ def _grid(found: Records) -> Grid:
     return Grid(found.header.title, headers, columns, found.body, sections, found.has_stems, found)
 
 
-# Only one large table is kept in memory.
-_read_small, _read_large = functools.lru_cache(64)(_read), functools.lru_cache(1)(_read)
+# A data set asks about its tables in any order. Only one large table is kept in memory.
+_MOST_KEPT = 20_000  # Characters.
+_read_small, _read_large = functools.lru_cache(2048)(_read), functools.lru_cache(1)(_read)

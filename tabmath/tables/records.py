@@ -15,7 +15,7 @@ from tabmath.tables.outline import Outline
 from tabmath.tables.quantities import NoValue
 from tabmath.tables.sections import Sections
 from tabmath.tables.sheet import Sheet, spread
-from tabmath.tables.texts import Texts
+from tabmath.tables.texts import FEW, Texts
 
 # Headers of no measure.
 NAMING = re.compile(r"(?i)((^|[\W_])(id|code|zip|rank|no|#)|^(year|notes?))\W*$")
@@ -34,6 +34,13 @@ def sizes(numbers: Numbers) -> np.ndarray:
 
 def _is_amount(kind: str, name: str) -> bool:
     return kind == looks.FIGURE and not NAMING.search(name)
+
+
+def _with_nils(texts: Texts) -> Texts:
+    """Accountants write a dash for 0."""
+    if len(texts) > FEW or not texts.blank.any() or texts.blank.all():
+        return texts
+    return Texts.of([re.sub(r"^(\$ ?)?[-–—]( ?%)?$", r"\g<1>0\2", text) for text in texts])
 
 
 @dataclasses.dataclass(eq=False)
@@ -86,12 +93,19 @@ class Records:
             if is_measure and not (cells.scale_in(name) > 1 or "%" in name):
                 name = " ".join([name, *re.findall("[$€£¥]", self.header.note)[:1]]).strip()
             scale = self.header.scale if is_measure else 1
+            texts = _with_nils(texts) if is_measure and self._is_statement else texts
             found = cells.read_column(name, texts, scale)
             other = beside.naming(index, self.header.names, self._measures)
             if found and other is not None:
                 found = beside.applied(found, self.header.names[other], self.texts(other))
             self._numbers[index] = found
         return self._numbers[index]
+
+    @functools.cached_property
+    def _is_statement(self) -> bool:
+        """As in a financial report, which has years as columns or a scale in its title."""
+        years = sum(bool(re.search(r"\b(19|20)\d\d\b", name)) for name in self.header.names)
+        return years > 1 or self.header.scale > 1
 
     def holds_years(self, index: int) -> bool:
         """Or dates. 1950 is an amount if its header is 2022."""

@@ -104,6 +104,7 @@ def with_position(progress: Mapping[str, Any], steps_per_epoch: int) -> dict[str
 
 
 def solver_metadata(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A solver's. It used to name no domain, and to call `frozen_size` otherwise."""
+    """A solver's. It used to name no domain or beam size, and to call `frozen_size` otherwise."""
     model = {"frozen_size" if n == "meaning_size" else n: v for n, v in stored["model"].items()}
-    return {"domain": "tables" if "language" in stored else "arithmetic", **stored, "model": model}
+    domain = "tables" if "language" in stored else "arithmetic"
+    return {"domain": domain, "beam_size": 5, **stored, "model": model}

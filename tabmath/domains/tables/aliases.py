@@ -42,6 +42,8 @@ def of_question(question: Sequence[Word]) -> list[set[str]]:
         if turn in (1, 2, 3, 4) and keys[position + 1 : position + 2] == ["quarter"]:
             found[position].add(f"q{turn}")
             found[position + 1].add(f"q{turn}")
+        if turn in (1, 2, 3, 4) and position and keys[position - 1] == "quarter":
+            found[position].add(f"q{turn}")
         if keys[position : position + 2] == ["unit", "stat"]:
             found[position + 1] |= {"usa", "us"}
     return found
@@ -50,6 +52,8 @@ def of_question(question: Sequence[Word]) -> list[set[str]]:
 def _of_word(word: Word) -> set[str]:
     if word.quantity and word.quantity.kind == quantities.DATE:
         return {_MONTH_KEYS[word.quantity.day.month - 1]}
+    if word.key.startswith("un") and word.text.endswith(("ed", "paid", "sold", "able")):
+        return {words.split(word.text[2:])[0].key}
     is_common = word.text.lower() in _CAPITALS_ONLY and not word.text.isupper()
     return set() if is_common else _groups().get(word.key, set())
 

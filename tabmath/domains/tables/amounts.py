@@ -35,7 +35,10 @@ def of(operands: Operands, ceiling: float) -> list[Term]:
     ones = [term for term in groups + operands.singles if term.rows.size == 1]
     worked_out = [term for term in ones if len(term.tree) > 1 and term.rows.along == COLUMNS]
     across = [term for term in groups if term.rows.size > 1 and term.rows.along in (COLUMNS, None)]
-    crossing = [*product(columns, ones), *product(operands.rows, worked_out)]
+    # Arithmetic on one row's cells is plainer than on whole lines.
+    arithmetic = terms.made_in(Step.LINE_PAIR, operands.derived)
+    crossing = [(a, b) for a, b in product(columns, ones) if len(b.tree) > 1 or not any(a is x for x in arithmetic)]
+    crossing += product(operands.rows, worked_out)
     counted = [*groups, *unions, *terms.best(operands.singles, 20)]
     texts = [c for c in operands.columns if c.covers or c is operands.columns[0]]
     return [
@@ -44,9 +47,14 @@ def of(operands: Operands, ceiling: float) -> list[Term]:
         *terms.build(Step.TWO_PLACES, cheapest(product(columns + operands.rows, unions), 40), True),
         *terms.build(Step.COLUMN_SUMMARY, cheapest(product(columns, several), _MOST_SUMMARIES), True),
         *terms.build(Step.ROW_SUMMARY, cheapest(product(operands.rows, across), 20), True),
-        *terms.build(Step.COUNT, product([terms.all], counted), cued=True),
-        *terms.join(["distinct"], cheapest(product(texts + operands.parts, several), 20)),
+        *(_priced_count(t) for t in terms.build(Step.COUNT, product([terms.all], counted), True)),
+        *terms.build(Step.VARIETY, cheapest(product(texts + operands.parts, several), 20)),
     ]
+
+
+def _priced_count(count: Term) -> Term:
+    """A count of one is mostly a way to write 1."""
+    return count._replace(cost=count.cost + (count.value.value == 1))
 
 
 def is_circular(terms: Builder, column: Term, rows: Term) -> bool:

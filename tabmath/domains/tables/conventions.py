@@ -15,12 +15,23 @@ from tabmath.tables.words import Word
 _SLASHED = re.compile(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?")
 _MOST_DATES = 2000  # That are looked at, to learn a column's conventions.
 _THOUSAND = 1000
-_BEFORE_A_UNIT = ("in", "into", "many")
+_BEFORE_A_UNIT = re.compile(r"(?i)\b(in|into|many|convert\w* to)$")
 
 
 def as_in_table(question: Sequence[Word], grid: Grid) -> tuple[Word, ...]:
     """A date takes the table's year or order, and "5 million" is never on a column's own scale."""
-    return tuple(_reread(word, grid) for word in question)
+    found = [_reread(word, grid) for word in question]
+    for position in range(1, len(found) - 1):
+        said = f"{found[position - 1].text} {found[position].text}".lower()
+        if said in ("for a", "for an") and _has_rates(grid):  # A year, at so much a month.
+            if units.named(found, position + 1):
+                one = words.split(f"1 {found[position + 1].text}")[0]
+                found[position] = one._replace(text=found[position].text)
+    return tuple(found)
+
+
+def _has_rates(grid: Grid) -> bool:
+    return any(line.sample and line.sample.per for line in grid.columns)
 
 
 def _reread(word: Word, grid: Grid) -> Word:
@@ -61,7 +72,8 @@ def _in_year_of_table(date: Quantity, grid: Grid) -> Quantity | None:
 
 def asked_unit(question: Sequence[Word]) -> str | None:
     """The unit of "in grams" or "how many hours"."""
-    leads = (p for p, word in enumerate(question[:-1], 1) if word.text.lower() in _BEFORE_A_UNIT)
+    texts = [word.text for word in question]
+    leads = (p for p in range(1, len(texts)) if _BEFORE_A_UNIT.search(" ".join(texts[:p][-2:])))
     return next(filter(None, (units.named(question, position) for position in leads)), None)
 
 

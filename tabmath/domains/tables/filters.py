@@ -46,6 +46,8 @@ def _is_comparable(sample: Quantity, limit: Quantity) -> bool:
         return sample.kind == limit.kind
     if sample.kind == quantities.TIME and not sample.is_moment:  # 3:45 may be a length of time.
         return limit.kind != quantities.NUMBER or bool(limit.unit)
+    if sample.kind == quantities.DURATION:
+        return not limit.is_moment
     return (sample.kind == quantities.TIME) == (limit.kind == quantities.TIME)
 
 

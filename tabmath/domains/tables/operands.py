@@ -1,16 +1,18 @@
 """The lines and selections that the search tries, from the leaves up and blind to the answer."""
 
 import itertools
+import re
 from itertools import combinations, permutations, product
 
 from tabmath.domains.tables import language, links, profiles
 from tabmath.domains.tables.operators import NUMBERS, SELECTION
 from tabmath.domains.tables.steps import Step
-from tabmath.domains.tables.terms import Builder, Term, typed
+from tabmath.domains.tables.terms import Builder, Term, adds_to, typed
 from tabmath.tables import quantities
 from tabmath.tables.lines import COLUMNS, Line
 
 _ODD = 2.0  # See `_oddness`.
+_NO_NARROWER = 0.5
 # These bound the work for any problem.
 _MOST_NUMBERS, _MOST_NAMED, _MOST_LINES, _MOST_DERIVED = 5, 8, 9, 14
 _MOST_FILTERS, _MOST_JOINED, _MOST_GROUPS, _MOST_EXTREMES = 60, 16, 90, 140
@@ -82,36 +84,51 @@ class Operands:
     def _unions(self) -> list[Term]:
         """Two or three that are named; or a named year's column, with the year before."""
         terms, headers = self.terms, typed(self.said, SELECTION)
-        pairs = [*combinations(self.named, 2), *combinations(headers, 2)]
+        pairs = [*filter(self._are_alternatives, combinations(self.named, 2)), *combinations(headers, 2)]
         if "mean" not in terms.uncued:
             others = typed(self.columns, SELECTION)
             pairs += [(a, b) for a, b in itertools.pairwise(others) if bool(a.covers) != bool(b.covers)]
         two = terms.best(terms.build(Step.UNION, pairs), _MOST_JOINED)
-        later = ((a, b) for a, b in product(two[:4], self.named + headers) if b.tree[0] > a.tree[-1])
-        spans = terms.build(Step.SPAN, pairs, cued=True)
+        later = [
+            (a, b)
+            for a, b in product(two[:4], self.named + headers)
+            if b.tree[0] > a.tree[-1] and (b.rows.along == COLUMNS or self._are_alternatives((a, b)))
+        ]
+        spans = [t for t in terms.build(Step.SPAN, pairs, cued=True) if t.rows.size > 2]
         return two + terms.best(terms.build(Step.UNION, later), 4) + terms.best(spans, 4)
+
+    def _are_alternatives(self, pair: tuple[Term, Term]) -> bool:
+        """They are in one column, and are named by other words."""
+        ours, theirs = (self.terms.link_of(term) for term in pair)
+        if not (ours and theirs) or ours.column != theirs.column:
+            return False
+        return ours.positions != theirs.positions and not (pair[0].rows.mask & pair[1].rows.mask).any()
+
+    def _narrowing(self, selections: list[Term]) -> list[Term]:
+        """Those that select some rows, and not all."""
+        return [t for t in selections if t.rows.size not in (0, self.all.rows.size)]
 
     def _filters(self) -> list[Term]:
         terms, said = self.terms, self.said
         lines = self.measures + self.derived + self.rows[:2]
         limits = self.numbers + terms.constant("0", "1", cued=True)
         found = terms.build(Step.FILTER, product(lines, limits), cued=True)
-        found = [each._replace(cost=each.cost + self._oddness(each)) for each in found]
+        found = [_with_cost(each, self._oddness(each)) for each in found]
         likely = self.measures[:4]
-        anchors = [term for term in self.named if term.rows.size == 1][:2]
+        anchors = terms.best([t for t in self.named if t.rows.size == 1 and t.cost < 0.2], 2)
         figures = [(v, n) for v in likely for n in terms.join(["total"], product([v], anchors))]
         if "mean" not in terms.uncued:
             figures += [(v, n) for v in likely for n in terms.join(["mean"], [(v, self.all)])]
-        compared = terms.build(Step.FILTER, figures, cued=True)
-        found += [each._replace(cost=each.cost - 0.5) for each in compared if each.rows.size]
+        compared = terms.join(sorted({"where>", "where<"} - terms.uncued), figures)
+        found += [_with_cost(each, -0.5 * bool(each.covers)) for each in self._narrowing(compared)]
         ranks = [n for n in self.numbers if n.value.value.value in range(2, 21)] + terms.constant("2")
         scores = [(c, p) for c in self.measures for p in self.parts if p.tree[1] == c.tree[0]]
         two_lines = [*permutations(said, 2), *scores, *(pair[::-1] for pair in scores)]
         return [
             *found,
             *terms.build(Step.RANKING, product(self.order + self.measures, ranks), cued=True),
-            *terms.build(Step.TWO_LINES, two_lines, cued=True),
-            *terms.build(Step.PRESENCE, product(said, [self.all]), cued=True),
+            *self._narrowing(terms.build(Step.TWO_LINES, two_lines, cued=True)),
+            *self._narrowing(terms.build(Step.PRESENCE, product(said, [self.all]), cued=True)),
         ]
 
     def _oddness(self, passing: Term) -> float:
@@ -119,7 +136,7 @@ class Operands:
         rows, grid = passing.rows, self.terms.grid
         limit = self.terms.example.leaves[passing.tree[-1] - self.terms.language.first_leaf].value
         across = rows.along == COLUMNS
-        idle = rows.size in (0, len(grid.measures) if across else grid.body.sum())
+        idle = 1 if not rows.size else 1.6 * (rows.size == (len(grid.measures) if across else self.all.rows.size))
         odd_way = across and limit.kind != quantities.TIME and not grid.header_line.numbers
         return _ODD * (idle + odd_way)
 
@@ -129,24 +146,34 @@ class Operands:
         filters = terms.best(self._filters(), _MOST_FILTERS)
         simple = self.named + unnamed + filters
         anchors = self.named + terms.constant("first", "last", cued=True)
-        anchors += [term for term in filters if term.rows.size == 1][:5] + self.unions[:2]
+        equalities = [t for t in filters if t.tree[0] == terms.language.tokens["where="]]
+        anchors += [term for term in equalities if term.rows.size and term.covers][:3]
+        meeting = [p for p in combinations(self.named, 2) if adds_to(*p)]
+        anchors += [t for t in terms.build(Step.CONJUNCTION, meeting) if t.rows.size == 1][:2]
         likened = (self.said + self.columns)[:8]
         moved = [
-            *terms.build(Step.BESIDE, product(everything, anchors), cued=True),
+            *terms.build(Step.BESIDE, product(everything, anchors + self.unions[:1]), cued=True),
             *terms.join({"except"} - terms.uncued, product(everything, filters[:10])),
             *terms.build(Step.LIKENESS, product(dict.fromkeys(likened), anchors), cued=True),
         ]
+        moved = [term for term in moved if term.rows.size]
         lower, upper = (terms.made_in(s, filters) for s in (Step.LOWER_BOUND, Step.UPPER_BOUND))
         bounds = [(a, b) for a, b in product(lower, upper) if a.tree[1] == b.tree[1] and a.covers != b.covers]
         joined = terms.best(simple + moved + self.unions[:3], _MOST_JOINED)
-        pairs = [(a, b) for a, b in combinations(joined, 2) if _adds_to(a, b)]
-        two = terms.build(Step.CONJUNCTION, bounds[:12] + pairs)
+        pairs = [(a, b) for a, b in combinations(joined, 2) if adds_to(a, b)]
+        two = [
+            _with_cost(term, _NO_NARROWER * (term.rows.size in (0, a.rows.size, b.rows.size)))
+            for a, b in bounds[:12] + pairs
+            for term in terms.build(Step.CONJUNCTION, [(a, b)])
+        ]
         several = [term for term in joined if term.rows.size > 1][:6]
-        beside = [(a, b) for a, b in product(several, anchors[:6]) if _adds_to(a, b)]
+        beside = [(a, b) for a, b in product(several, anchors[:6]) if adds_to(a, b)]
         two += terms.build(Step.BESIDE, beside, cued=True)
-        two += terms.build(Step.UNION, [(b, a) for a, b in bounds[:4]] + pairs[:12])
+        if re.search(r"\bor\b|outside", terms.example.problem.question):
+            either = [(b, a) for a, b in bounds[:4]] + pairs[:6]
+            two += [_with_cost(term, _ODD / 2) for term in terms.build(Step.UNION, either)]
         best = [term for term in terms.best(two, 8) if term.rows.size > 1]
-        three = terms.build(Step.CONJUNCTION, (p for p in product(best, joined[:8]) if _adds_to(*p)))
+        three = terms.build(Step.CONJUNCTION, (p for p in product(best, joined[:8]) if adds_to(*p)))
         others = terms.best(filters + moved + two + three, _MOST_GROUPS)
         return [self.all, *self.named, *unnamed, *others]
 
@@ -169,6 +196,5 @@ class Operands:
         return [*unnamed, *terms.constant("first", "last"), *extremes, *further]
 
 
-def _adds_to(first: Term, second: Term) -> bool:
-    """Whether each rests on words that the other does not."""
-    return first.covers | second.covers not in (first.covers, second.covers)
+def _with_cost(term: Term, extra: float) -> Term:
+    return term._replace(cost=term.cost + extra)

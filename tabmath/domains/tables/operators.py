@@ -99,7 +99,7 @@ _RECORDS = (
         written="change",
     ),
     _number(
-        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", Step.PAIR, written="//"
+        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", Step.PAIR, written="//", cost=2
     ),
     _like_numbers(
         "drop",
@@ -142,7 +142,7 @@ _RECORDS = (
         written="rate_of_change",
     ),
     _count("count", selections.count, "the count of {1} among {0}", Step.COUNT),
-    _count_texts("distinct", summaries.distinct, "the count of different {} for {}", Step.DESCRIPTION),
+    _count_texts("distinct", summaries.distinct, "the count of different {} for {}", Step.VARIETY, cost=0.3),
     _text("cell", summaries.look_up, "{} for {}", Step.LOOK_UP, written="lookup"),
     _text("commonest", partial(summaries.by_frequency, np.max), "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
     *(
@@ -158,7 +158,7 @@ _RECORDS = (
     ),
     _filter("top", partial(filters.ranked, -1, False), "the {1} with the greatest {0}", Step.RANKING),
     _filter("bottom", partial(filters.ranked, 1, False), "the {1} with the least {0}", Step.RANKING),
-    _filter_by_line("exceeds", partial(filters.by_other_line, operator.gt), "those where {} > {}", Step.TWO_LINES, written=">"),
+    _filter_by_line("exceeds", partial(filters.by_other_line, operator.gt), "those where {} > {}", Step.TWO_LINES, written=">", cost=0.6),
     _extreme(
         "largest", partial(filters.extreme, np.max), "the one with the greatest {} among {}", Step.EXTREME
     ),
@@ -169,8 +169,8 @@ _RECORDS = (
     _set("or", selections.either, "{} with {}", Step.UNION),
     _set("except", selections.without, "{} except {}", Step.BESIDE, written="without"),
     _set("through", selections.through, "those from {} to {}", Step.SPAN),
-    _set("after", selections.after, "{} after {}", Step.BESIDE),
-    _set("before", selections.before, "{} before {}", Step.BESIDE),
+    _set("after", selections.after, "{} after {}", Step.BESIDE, cost=0.2),
+    _set("before", selections.before, "{} before {}", Step.BESIDE, cost=0.2),
     *(
         _line(
             f"each{of.name}",
@@ -178,6 +178,7 @@ _RECORDS = (
             of.wording,
             Step.LINE_PAIR,
             commutes=of.commutes,
+            cost=0.8,
             like_units=of.like_units,
             written=of.symbol,
         )
@@ -231,17 +232,17 @@ _RECORDS = (
         for end, sign in (("largest", -1), ("smallest", 1))
     ),
     _by_texts("same", filters.same, "the others with the {} of {}", Step.LIKENESS),
-    _by_texts("filled", partial(filters.filled, True), "those with a {} among {}", Step.PRESENCE),
+    _by_texts("filled", partial(filters.filled, True), "those with a {} among {}", Step.PRESENCE, cost=0.8),
     _by_texts("blank", partial(filters.filled, False), "those with no {} among {}", Step.PRESENCE),
     _kind(TEXTS, TEXTS, SELECTION, needs_grid=True, commutes=True)(
         "equal", filters.agreeing, "those where {} equals {}", Step.TWO_LINES
     ),
     _line_of_some("within", derived.within, "{} within {}", Step.RESTRICTION),
-    _line_of_some("rise", derived.rise, "the rise in {} from each to the next of {}", Step.SERIES),
+    _line_of_some("rise", derived.rise, "the rise in {} from each to the next of {}", Step.SERIES, cost=1),
     _kind(TEXTS, SELECTION, NUMBERS)(
         "countby", derived.count_by, "the count of each {} among {}", Step.TALLY, written="count_by"
     ),
-    _kind(TEXTS, PART, NUMBERS | TEXTS)("part", parts.of, "{1} of {0}", Step.PART),
+    _kind(TEXTS, PART, NUMBERS | TEXTS)("part", parts.of, "{1} of {0}", Step.PART, cost=0.2),
     _text(
         "rarest", partial(summaries.by_frequency, np.min), "the rarest {} for {}", Step.DESCRIPTION
     ),

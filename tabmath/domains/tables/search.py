@@ -26,7 +26,7 @@ from tabmath.domains.tables.operands import Operands
 from tabmath.domains.tables.operators import NUMBER, OPERATORS, TEXTS
 from tabmath.domains.tables.steps import Step
 from tabmath.domains.tables.terms import OPERATOR_COST, Builder, Term, typed
-from tabmath.tables import quantities
+from tabmath.tables import cells, quantities
 
 _MARGIN = 4.0  # How much more than the simplest tree another may cost.
 # These bound the work for any problem.
@@ -47,7 +47,9 @@ def prices(example: TableExample) -> list[Price]:
             listed.append(Price(0.5 if doubtful else unused, 0, 0))
             continue
         share = link.score / rivals[link.role, link.positions]
-        if link.role == links.CELL:
+        if [reading.words[p].key for p in link.positions] == ["first"]:  # Mostly of the order.
+            listed.append(Price(0, 0.6, 0))
+        elif link.role == links.CELL:
             unused *= rows > 2  # Two rows may be named, or be "all".
             listed.append(Price(max(unused - 0.5, 0) * share, 0, 0) if share else Price(0, 2, 2))
         else:
@@ -96,8 +98,8 @@ class _Search:
             self._offer(found)
             self._pairs(self.operands.numbers + found, is_number)
         if number and self.ceiling > 2 * _MARGIN:
-            cells = [t for t in self.terms.made_in(Step.CROSSING, found) if len(t.tree) == 3]
-            self._arithmetic(self.operands.numbers + cells, float(number.value))
+            read = [t for t in self.terms.made_in(Step.CROSSING, found) if len(t.tree) == 3]
+            self._arithmetic(self.operands.numbers + read, float(number.value))
         ranked = sorted(self.found.items(), key=lambda entry: entry[1])
         return [entry for entry in ranked if entry[1] <= self.ceiling][:_MOST_FOUND]
 
@@ -133,10 +135,12 @@ class _Search:
             for rows in selections
             if len(rows.rows.mask) == len(mask) and (rows.rows.mask & mask).any()
         ]
-        several = [(column, rows) for column, rows in hits if rows.rows.size > 1]
+        several = [(column, rows) for column, rows in hits if _has_repeats(column, rows)]
+        asked = (each for each in hits if not amounts.is_circular(terms, *each))
+        looked_up = terms.build(Step.LOOK_UP, asked)
         return [
-            *terms.build(Step.LOOK_UP, (each for each in hits if not amounts.is_circular(terms, *each))),
-            *terms.join({"commonest", "rarest"} & self.language.tokens.keys() - terms.uncued, several),
+            *(each._replace(cost=each.cost + _is_figure(each)) for each in looked_up),
+            *terms.build(Step.DESCRIPTION, several, cued=True),
             *terms.build(Step.RELATION, itertools.combinations(operands.columns[:3], 2)),
         ]
 
@@ -160,7 +164,7 @@ class _Search:
         steps = [Step.PAIR, Step.PERCENT_PAIR] if _has_percent(self.example) else [Step.PAIR]
         steps = steps if is_number else [Step.COMPARISON]
         names = [name for step in steps for name in self.language.tried_in[step].values()]
-        names = [name for name in names if name not in terms.uncued or not is_number]
+        names = [name for name in names if name in "+-*/" or name not in terms.uncued or not is_number]
         one_way = [name for name in names if is_number and not OPERATORS[name].commutes]
         pairs = [*itertools.combinations(chosen, 2), *product(chosen, terms.constant("0") * (not is_number))]
         if not is_number:
@@ -194,6 +198,21 @@ class _Search:
                 tree = tuple(itertools.chain.from_iterable(parts))
                 if 0 < len(tree) <= MAX_TREE_SIZE and self.example.is_reached_by(tree):
                     self._keep(merged[choice]._replace(tree=tree))
+
+
+def _is_figure(looked_up: Term) -> bool:
+    """An amount is better read as a number, which a larger tree can then use."""
+    number = looked_up.value.quantity
+    return bool(number and cells.parse(looked_up.value) and number.kind != quantities.DATE) and (
+        not quantities.may_be_year(number.value)
+    )
+
+
+def _has_repeats(column: Term, rows: Term) -> bool:
+    if rows.rows.size < 3:
+        return False
+    groups = language.of_type(column.value, TEXTS).texts.groups[rows.rows.mask].tolist()
+    return 1 < len(set(groups)) < len(groups)
 
 
 def _merged(parts: Iterable[Term]) -> Term:

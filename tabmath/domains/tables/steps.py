@@ -14,6 +14,7 @@ class Step(enum.Enum):
     COUNT = "all rows and some of them"
     LOOK_UP = "a column and some rows"
     DESCRIPTION = "a column and several rows, for what its texts say"
+    VARIETY = "a named column and several rows, for how many texts it has"
     RELATION = "two columns"
     FILTER = "a line and a number of the question"
     LOWER_BOUND = "those filters that are then joined with an upper bound"

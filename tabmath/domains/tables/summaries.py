@@ -22,6 +22,7 @@ type Summary = Callable[[Line, Selection], Quantity | None]
 class Chosen(NamedTuple):
     """A line's numbers in one unit, and the places of those that are selected."""
 
+    line: Line
     style: Quantity
     values: Rationals
     mask: np.ndarray
@@ -58,34 +59,42 @@ def chosen(line: Line, selection: Selection) -> Chosen | None:
     if selection.named and count < selection.size:
         name = selection.grid.name(line.along, int((mask > known).argmax()))
         raise NoValue(f"The table gives no number for {name}.")
-    return Chosen(style, style.value, known) if count else None
+    return Chosen(line, style, style.value, known) if count else None
 
 
 def _summary(function: Callable[[Chosen], Fraction | None]) -> Summary:
-    """One number of the same kind. A range such as 800-1000 is no number to work with."""
+    """One number of the same kind."""
 
     def summarize(line: Line, selection: Selection) -> Quantity | None:
-        if not (found := chosen(line, selection)):
-            return None
-        assert line.numbers
-        if np.count_nonzero(rough := line.numbers.rough & found.mask):
-            raise NoValue(f"The cell {line.texts[int(rough.argmax())]} is not one number.")
-        value = function(found)
-        return None if value is None else found.with_value(value)
+        found = chosen(line, selection)
+        value = function(found) if found else None
+        return None if not found or value is None else found.with_value(value)
 
     return summarize
+
+
+def _sum(found: Chosen) -> Fraction | None:
+    """A range such as 800-1000 can be ordered, but not added."""
+    assert found.line.numbers
+    rough = found.line.numbers.rough & found.mask
+    if found.style.is_moment or not np.count_nonzero(rough):
+        return found.values.sum(found.mask)
+    if np.count_nonzero(found.mask) > 1:
+        raise NoValue(f"The cell {found.line.texts[int(rough.argmax())]} is not one number.")
+    return None
 
 
 @_summary
 def total(found: Chosen) -> Fraction | None:
     if found.style.is_moment and np.count_nonzero(found.mask) > 1:
         return None
-    return found.values.sum(found.mask)
+    return _sum(found)
 
 
 @_summary
-def mean(found: Chosen) -> Fraction:
-    return found.values.sum(found.mask) / int(np.count_nonzero(found.mask))
+def mean(found: Chosen) -> Fraction | None:
+    whole = _sum(found)
+    return None if whole is None else whole / int(np.count_nonzero(found.mask))
 
 
 @_summary

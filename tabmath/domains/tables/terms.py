@@ -15,7 +15,8 @@ from tabmath.domains.tables.steps import Step
 # A change to what is built here, or from it, must raise `search._REVISION`.
 OPERATOR_COST = 0.4
 UNCUED = 2.5  # For an operator or a constant whose words the question lacks.
-_CONSTANT_COSTS = {"all": 0, "rowtotals": 0.5, "order": 0.2, "0": 0.3, "first": 0.6, "last": 0.6}
+_CONSTANT_COSTS = {"all": 0, "order": 0.2, "0": 0.3, "first": 0.6, "last": 0.6}
+_CONSTANT_COSTS |= {"1": 0.6, "rowtotals": 1.0, "rowmeans": 1.0, "columntotals": 1.2, "items": 1.2}
 _GUESSED_COLUMN = 0.5
 _REPEATED_WORDS = 1.5  # For two operands that rest on the same words.
 
@@ -104,8 +105,9 @@ class Builder:
         terms = []
         for left, right in pairs if operators else ():
             shared = left.cost + right.cost + OPERATOR_COST
-            shared += _REPEATED_WORDS * bool(left.covers & right.covers & self._rows)
             covers, operands = left.covers | right.covers, left.tree + right.tree
+            if left.covers & right.covers & self._rows and not adds_to(left, right):
+                shared += _REPEATED_WORDS
             for name, token, cost in operators:
                 if (value := self._result(name, left.value, right.value)) is not None:
                     terms.append(Term((token, *operands), value, covers, shared + cost))
@@ -124,3 +126,8 @@ class Builder:
 def typed(terms: Iterable[Term], wanted: int) -> list[Term]:
     """The leaves that have a type."""
     return [term for term in terms if term.value.types & wanted]
+
+
+def adds_to(first: Term, second: Term) -> bool:
+    """Whether each rests on words that the other does not."""
+    return first.covers | second.covers not in (first.covers, second.covers)
