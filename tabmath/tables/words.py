@@ -201,7 +201,8 @@ def _with_unit(words: Sequence[Word], place: int) -> Word:
         return _counted(word.text, money)
     if key == "percent":
         return word._replace(quantity=Quantity(value, quantities.PERCENT))
-    unit, per, _ = units.found_at(words, place + 1)
+    has_article = key in ("a", "an") and value < 1  # Half a kilo.
+    unit, per, _ = units.found_at(words, place + 1 + has_article)
     if word.text.lower().endswith(units.DOZEN):
         unit = units.DOZEN
     elif not unit or _ORDINAL.search(word.text) or (key == "s" and quantities.may_be_year(value)):

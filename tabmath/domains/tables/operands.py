@@ -100,7 +100,7 @@ class Operands:
     def _are_alternatives(self, pair: tuple[Term, Term]) -> bool:
         """They are in one column, and are named by other words."""
         ours, theirs = (self.terms.link_of(term) for term in pair)
-        if not (ours and theirs) or ours.column != theirs.column:
+        if not (ours and theirs) or (ours.role, ours.column) != (theirs.role, theirs.column):
             return False
         return ours.positions != theirs.positions and not (pair[0].rows.mask & pair[1].rows.mask).any()
 
