@@ -26,5 +26,10 @@ def shown(question, table, *names):
     return getattr(value, "plain", value)
 
 
+def solved(question, table, *names):
+    example = read(question, table)
+    return example.solution(tree(example, *names), 1)
+
+
 def names(example, tokens):
     return [getattr(item, "name", item) for item in example.items(tokens)]

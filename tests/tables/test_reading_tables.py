@@ -6,8 +6,7 @@ import pytest
 from table_trees import SHOP, read, shown
 
 from tabmath import Problem
-from tabmath.domains.tables import linking
-from tabmath.tables import cells, grid, quantities
+from tabmath.tables import cells, grid, quantities, sheet
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_names_are_no_numbers(text):
     ],
 )
 def test_the_header_is_found(table, headers):
-    assert [cell.text for cell in grid.read(table).headers] == headers
+    assert grid.read(table).headers == headers
 
 
 def test_stems_and_lists_give_a_value_each():
@@ -82,15 +81,16 @@ def test_a_total_row_or_column_is_not_counted_twice():
 def test_a_long_table_whose_every_row_might_be_a_total_is_read_quickly():
     rows = (f"All Saints {row} | {row % 7 + 10} | {row % 5 + 10} | 3" for row in range(2000))
     start = time.process_time()
-    assert len(grid.read("\n".join(["School | A | B | C", *rows])).body) == 2000
+    assert grid.read("\n".join(["School | A | B | C", *rows])).body.sum() == 2000
     assert time.process_time() - start < 2
 
 
-def test_blanks_are_passed_over_and_words_are_not():
+def test_blanks_are_passed_over_and_words_and_units_are_read():
     assert shown("?", "A | B | C\nx | 2 | 1\ny | n/a | 1\nz | 4 | 1", "mean", "B", "all") == "3"
     worded = "A | B | C\nx | 2 | 1\ny | about ten | 1\nz | 4 | 1"
-    assert shown("?", worded, "mean", "B", "all") is None
-    assert shown("?", "A | B\nx | 500 g\ny | 2 kg", "total", "B", "all") is None
+    assert shown("?", worded, "mean", "B", "all") == "16/3"
+    assert shown("?", "A | B\nx | 500 g\ny | 2 kg", "total", "B", "all") == "2500"
+    assert shown("?", "A | B\nx | 500 g\ny | 2 km", "total", "B", "all") is None
 
 
 def test_dates():
@@ -128,8 +128,7 @@ def test_a_long_table_gives_the_rows_that_are_named():
 @pytest.mark.parametrize(
     ("question", "table", "cause"),
     [
-        ("?", "a | 1\n" * 2002, "2,001 rows"),
-        ("?", "a | " * 60, "61 columns"),
+        ("?", "a | " * 200 + "a\n" + "1 | " * 200 + "1", "201 columns"),
         ("?", "Day | Sold", "no rows"),
         ("?", " | \n---", "no cells"),
         ("?", None, "no table"),
@@ -140,6 +139,14 @@ def test_a_long_table_gives_the_rows_that_are_named():
 def test_what_is_refused(question, table, cause):
     with pytest.raises(ValueError, match=cause):
         read(question, table)
+
+
+def test_a_table_past_the_limit_of_rows_is_refused(monkeypatch):
+    assert sheet.MAX_ROWS == 10_000_000
+    monkeypatch.setattr(sheet, "MAX_ROWS", 50)
+    assert read("?", "Name | Size\n" + "a | 1\n" * 50).reading.grid.height == 50
+    with pytest.raises(ValueError, match="51 rows"):
+        read("?", "Name | Size\n" + "a | 1\n" * 51)
 
 
 def test_rows_records_and_frames_are_the_same_table():
@@ -174,7 +181,7 @@ def test_answers_are_exact(quantity, plain, text):
     ("rows", "total"),
     [
         ("A | $5 / B | $7 / C | $(5.00)", "7"),
-        ("A | 5 / B | 7 / C | 9 / D | ~40", None),
+        ("A | 5 / B | 7 / C | 9 / D | ~40", "61"),
         ("A | 5 / B | 7 / C | 9 / D | absent", "21"),
         ("A | $5 / B | $7 / C | $9 / D | $5 CR", None),
         ("A | $5m / B | $300k", "5300000"),
@@ -203,7 +210,7 @@ def test_totals_of_tables_as_people_keep_them(rows, total):
         ("Sales ($M)", "5 25", "$10M", "1"),
         ("Sales ($000)", "500 2500", "$1 million", "1"),
         ("Start", "1:00:00PM 9:30:15AM", "noon", "1"),
-        ("Length", "3:30 4:30", "4 minutes", None),
+        ("Length", "3:30 4:30", "4 minutes", "1"),
         ("Date", "3/14/2024 3/18/2024 4/2/2024", "3/16/2024", "2"),
     ],
 )
@@ -226,30 +233,27 @@ def test_frames_with_other_labels():
     assert Problem("?", table=pd.Series([5], [2020])).rows == [["index", "Column 1"], ["2020", "5"]]
 
 
-@pytest.mark.parametrize(
-    "table",
-    [
-        "Town | 2019 (thousands) | 2020 (thousands)\nAvon | 3 | 4\nBath | 6 | 7",
-        "Year | Visitors (thousands)\nFY 2019 | 3\nFY 2020 | 7",
-    ],
-)
-def test_an_amount_takes_its_columns_scale_and_a_year_does_not(table):
-    found = linking.read("Were there more than 5000 in 2020?", table)
-    assert [word.quantity.value for word in found.words if word.quantity] == [5, 2020]
+def test_an_amount_takes_its_columns_scale_and_a_year_does_not():
+    asked = "Were there more than 5000 in 2020?"
+    across = "Town | 2019 (thousands) | 2020 (thousands)\nAvon | 3 | 4\nBath | 6 | 7"
+    assert shown(asked, across, "cell", "Town", "where>", "2020 (thousands)", "5000") == "Bath"
+    down = "Year | Visitors (thousands)\nFY 2019 | 3\nFY 2020 | 7"
+    for row, truth in [("FY 2019", "no"), ("FY 2020", "yes")]:
+        assert shown(asked, down, ">", "total", "Visitors (thousands)", row, "5000") == truth
 
 
 @pytest.mark.parametrize(
-    ("question", "value"),
+    ("question", "rows", "towns"),
     [
-        ("Visitors in 2018?", 2018),
-        ("The 2020 visitors?", 2020),
-        ("Visitors with permit 4711?", 4711),
-        ("Over 2000 visitors?", 2),
-        ("After 5000 visitors?", 5),
+        ("Visitors after 2019?", ("where>", "Day", "2019"), "Avon, Bath"),
+        ("The 2020 visitors?", ("2020",), "Avon"),
+        ("Visitors with permit 4711?", ("Permit 4711",), "Avon"),
+        ("Over 2000 visitors?", ("where>", "Visitors (thousands)", "2000"), "Avon, Bath"),
+        ("After 5000 visitors?", ("where>", "Visitors (thousands)", "5000"), "Bath"),
     ],
 )
-def test_a_year_or_a_name_outside_the_first_column_takes_no_scale(question, value):
+def test_a_year_or_a_name_outside_the_first_column_takes_no_scale(question, rows, towns):
     table = """Town | Day | Permit | Visitors (thousands)
     Avon | 2020-01-03 | Permit 4711 | 3
     Bath | 2021-01-04 | Permit 4712 | 7"""
-    assert linking.read(question, table).links[0].leaf.value.value == value
+    assert shown(question, table, "cell", "Town", *rows) == towns

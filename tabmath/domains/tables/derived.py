@@ -18,7 +18,7 @@ from tabmath.tables.rationals import Rationals
 
 type Arithmetic = Callable[[Quantity, Quantity], Quantity | None]
 
-_PLAIN = Quantity(0)  # type: ignore[arg-type]
+_PLAIN = Quantity(0)
 
 
 def _line(sources: Sequence[Line], numbers: Numbers | None, body: np.ndarray | None = None) -> Line:
@@ -100,14 +100,20 @@ def row_summaries(averages: bool, grid: Grid) -> Line | None:
     columns = [line.numbers for line in lines if line.numbers]
     if any(numbers.sample.is_moment for numbers in columns):
         return None
-    terms = [(numbers.common(grid.body), _ones(numbers.known)) for numbers in columns]
-    amounts = [style._replace(value=style.value * ones) for style, ones in terms]  # type: ignore[operator, arg-type]
+    faulty = np.any([numbers.faulty for numbers in columns], axis=0)
+    terms = [(numbers.common(grid.body > faulty), _ones(numbers.known)) for numbers in columns]
+    amounts = [style._replace(value=style.value * ones) for style, ones in terms]
     total: Any = functools.reduce(lambda a, b: a and quantities.add(a, b), amounts)  # type: ignore[return-value, arg-type]
     if total is None:
         return None
     counts = np.sum([numbers.known for numbers in columns], axis=0)
     values = total.value / Rationals.of(np.maximum(counts, 1)) if averages else total.value
-    return _line(lines, _numbers(total, values, counts > 0))
+    sums = _numbers(total, values, (counts > 0) > faulty)
+
+    def cause(place: int) -> str:
+        return next(numbers.cause(place) for numbers in columns if numbers.faulty[place])
+
+    return _line(lines, dataclasses.replace(sums, faulty=faulty, cause=cause))
 
 
 def column_totals(grid: Grid) -> Line:

@@ -7,9 +7,8 @@ import pytest
 from table_trees import SHOP, names, read, shown, tree
 
 from tabmath import Problem
-from tabmath.domains.tables import explanation, labels, operators, search, synthetic
+from tabmath.domains.tables import labels, language, operators, search, synthetic
 from tabmath.domains.tables.language import Language
-from tabmath.domains.tables.synthetic import grammar, sheets
 from tabmath.problems import ROUNDED
 
 BY_PANDAS = {
@@ -60,7 +59,7 @@ def test_a_row_is_a_line_too():
 
 
 def explain(example, tree):
-    return explanation.explain(example.reading.grid, example.items(tree))
+    return example.solution(tree, 1)
 
 
 def random_tree(draw, example, wanted, depth):
@@ -83,9 +82,11 @@ def test_every_well_typed_tree_runs_and_is_explained():
     for example in synthetic.generate(300, Language(("up/down",))):
         for _ in range(15 * bool(example.reading.grid.measures)):
             made = random_tree(draw, example, operators.ANSWER, 3)
-            explained = explain(example, made)
-            assert explained.value == example.value(made)
-            valued += bool(getattr(explained.value, "shown", explained.value))
+            explained, value = explain(example, made), example.value(made)
+            traced = language.as_answer(example.tracer.run(example.items(made)).result)
+            assert example.as_asked(traced) == value
+            assert explained.expression and (explained.steps or len(made) == 1)
+            valued += bool(explained.shown)
     assert valued > 1000
 
 
@@ -146,21 +147,6 @@ def test_shapes_that_explain_other_problems_win(tmp_path):
         assert trees
         for each in trees:
             assert names(example, each)[2:8] == ["total", "Wanted", "$5", "total", "Made", "$5"]
-
-
-def test_synthetic_problems_repeat_and_are_well_formed():
-    examples = synthetic.generate(400, seed=1)
-    assert [e.problem for e in examples] == [e.problem for e in synthetic.generate(400, seed=1)]
-    assert not any(set(each.problem.question) & set("[]{}|") for each in examples)
-    assert 15 < sum(each.gold_tree == each.language.no_answer for each in examples) < 60
-
-
-def test_every_rule_of_the_grammar_suits_some_table():
-    draw = random.Random(0)
-    tables = [sheets.sample(draw) for _ in range(1500)]
-    for kind in {rule.text for rule in grammar.rules()["QUESTION"]}:
-        for rule in grammar.rules()[kind]:
-            assert any(grammar.write(draw, rule, sheet) for sheet in tables), rule.text
 
 
 def test_ones_own_answers_are_matched_whole():

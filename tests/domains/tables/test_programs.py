@@ -48,6 +48,44 @@ def test_programs_have_the_values_worked_out_by_hand(program, answer):
     assert programs.run(Problem("Well?", table=SHOP), program, repair=False).answer == answer
 
 
+STOCK = """Item | Type | Added | Price | May | June
+Pen | Office | 2025-03-30 | $1.20 | 30 | 36
+Paper towels | Home | 2025-04-02 | $3.50 | 12 | 9
+Paper | Office | 2025-04-09 | $4.00 | 12 | 20
+Mop | Home | 2025-05-01 | $12.25 | 3 | 5"""
+
+
+@pytest.mark.parametrize(
+    ("question", "program", "answer"),
+    [
+        ("3 pens and a mop?", '3 * value("Price", "Pen") + value("Price", "Mop")', "15.85"),
+        ("Mean of Home?", 'mean("Price", "Home")', "7.875"),
+        ("Which sold least?", 'lookup("Item", smallest("June"))', "Mop"),
+        ("Over 10 and under $4?", 'count("May" > 10 and "Price" < 4)', "2"),
+        ("Revenue?", 'sum("Price" * "June")', "215.95"),
+        ("Pens?", 'percent_change(value("May", "Pen"), value("June", "Pen"))', "20"),
+        ("Which type?", 'lookup("Type", largest(sum_by("June", "Type")))', "Office"),
+        ("Top 2?", 'sum("May", top("Price", 2))', "15"),
+        ("After pen?", 'median("June", after(all, "Pen"))', "9"),
+        ("After April 5?", 'sum("June", "Added" > "April 5")', "25"),
+        ("Pen with 25% off?", 'lowered(value("Price", "Pen"), "25%")', "0.90"),
+        (
+            "Is $13 enough for a pen and a mop?",
+            '13 >= value("Price", "Pen") + value("Price", "Mop")',
+            "no",
+        ),
+        ("Which rose?", 'count("June" > "May")', "3"),
+        ("Pen to Paper?", 'range("Price", through("Pen", "Paper"))', "2.80"),
+        ("Types?", 'distinct("Type")', "2"),
+        ("Which?", 'lookup("Item", last)', "Mop"),
+        ("In April?", 'sum("May", "April")', "24"),
+    ],
+)
+def test_programs_that_were_stored_earlier_keep_their_values(question, program, answer):
+    ran = programs.run(Problem(question, table=STOCK), program, repair=False)
+    assert (ran.expression, ran.answer) == (program, answer)
+
+
 def test_a_synthetic_tree_of_any_operator_keeps_its_value_as_text():
     domain, used, same = Tables(), set(), []
     for example in domain.synthetic_examples(1500):

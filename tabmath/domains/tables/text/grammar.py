@@ -1,11 +1,13 @@
 """The programs that suit a problem: well typed, with the names and numbers that it mentions."""
 
 import collections
+import functools
 from collections.abc import Iterator
+from operator import or_
 
 from tabmath.domains import grammars, notation
 from tabmath.domains.grammars import literal
-from tabmath.domains.tables import linking, mentions
+from tabmath.domains.tables import cues, linking, mentions, parts, profiles
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.language import Leaf
 from tabmath.domains.tables.operators import (
@@ -29,15 +31,20 @@ _RULES |= {TRUTH: "truth", TEXT: "text", PART: "part"}
 _NAMED, _SEVERAL = "named", "several"
 _OPEN_QUESTIONS = ("how", "what", "which", "who", "when", "where")
 _YES_OR_NO = ({"yes", "no"}, {"true", "false"})
+# These need their words in the question. A small model would stray into any that is offered.
+_SELDOM = {"next", "previous", "nthlargest", "nthsmallest", "same", "filled", "blank", "equal"}
+_SELDOM |= {"rise", "countby", "rarest", "streak", "order", *(part.name for part in parts.PARTS)}
 
 
 def of(example: TableExample) -> str:
-    leaves, measures = _leaves(example), example.reading.grid.measures
-    most = _most_operators(example)
+    left_out = _left_out(example)
+    leaves = _leaves(example, left_out)
+    offered, most = _operators(example, leaves, left_out), _most_operators(example)
     rules: dict[str, list[str]] = {}
     for kind, rule in _RULES.items():
-        operators = [each for each in OPERATORS.values() if each.result & kind]
-        operators = operators if kind != NUMBERS or len(measures) > 1 else []
+        operators = [each for each in offered if each.result & kind]
+        if not (operators or leaves[kind]):
+            continue
         infix = [each.symbol for each in operators if _chains(each)]
         ways = [way for each in operators if not _chains(each) for way in _calls(example, each)]
         chains = [grammars.chain(f"one_{rule}", infix, most, fewest=1)] if infix else []
@@ -48,13 +55,43 @@ def of(example: TableExample) -> str:
             groups = [x for x in leaves[kind] if x.selection and x.selection.size != 1]
             rules[_NAMED] = _written(example, [x for x in leaves[kind] if x not in groups])
             rules[_SEVERAL] = [*_written(example, groups), *ways, *chains]
-    if not leaves[NUMBERS]:  # Or else a model could open a call that nothing can close.
-        rules = {
-            rule: [way for way in ways if not {"numbers", "one_numbers"} & set(way.split())]
-            for rule, ways in rules.items()
-            if not rule.endswith("numbers")
-        }
     return grammars.to_text([_RULES[kind] for kind in _answer_types(example)], rules)
+
+
+def _left_out(example: TableExample) -> set[str]:
+    """What the question has no words for, and what would do nothing on this table."""
+    missing = cues.missing(example.problem.question)
+    lines = [x.leaf.value for x in example.reading.links if x.role == linking.COLUMN]
+    has_pairs = any(x.numbers and x.numbers.loose and profiles.has_pairs(x) for x in lines)
+    serves = {
+        ("within",): not {"top", "nthlargest"} <= missing,  # It is for ranking a group.
+        ("filled",): any((line.texts.blank & line.body).any() for line in lines),
+        ("second", "spread", "added"): has_pairs,
+        ("month", "day"): any(line.holds_dates for line in lines),
+    }
+    return (_SELDOM & missing).union(*(idle for idle, does in serves.items() if not does))
+
+
+def _operators(
+    example: TableExample, leaves: dict[int, list[Leaf]], left_out: set[str]
+) -> list[TableOperator]:
+    """Only those whose operands can be written, or a model could open a call that never closes."""
+    has_two = len(example.reading.grid.measures) > 1
+    wanted = [
+        each
+        for each in OPERATORS.values()
+        if each.name not in left_out and (has_two or not _needs_two_measures(each))
+    ]
+    types, found = LABELS | sum(kind for kind in leaves if leaves[kind]), list[TableOperator]()
+    while found != (usable := [x for x in wanted if x.left & types and x.right & types]):
+        found = usable
+        types = functools.reduce(or_, (each.result for each in found), types)
+    return found
+
+
+def _needs_two_measures(operator: TableOperator) -> bool:
+    """It works out a line from a whole line of numbers."""
+    return operator.left == operator.result == NUMBERS and operator.right != SELECTION
 
 
 def _most_operators(example: TableExample) -> int:
@@ -92,7 +129,7 @@ def _calls(example: TableExample, operator: TableOperator) -> Iterator[str]:
         yield from (f'{literal(f"{symbol}(")} {form} ")"' for form in forms)
 
 
-def _leaves(example: TableExample) -> dict[int, list[Leaf]]:
+def _leaves(example: TableExample, left_out: set[str]) -> dict[int, list[Leaf]]:
     """By type. Of the rows, and of the columns of numbers, those mentioned if any is."""
     links, measures = example.reading.links, example.reading.grid.measures
     rows = [link for link in links if link.role == linking.CELL]
@@ -104,7 +141,8 @@ def _leaves(example: TableExample) -> dict[int, list[Leaf]]:
         for link in group
         if not link.matches
     ]
-    constants = [leaf for name, leaf in names.constants(example).items() if name != "None"]
+    named = names.constants(example).items()
+    constants = [leaf for name, leaf in named if name not in {"None", *left_out}]
     leaves = [*(link.leaf for link in links), *constants]
     return {
         kind: [x for x in leaves if x.types & kind and (kind == TEXTS or x not in passed_over)]
