@@ -65,7 +65,7 @@ class TableExample:
         return features.of_words(self.reading), features.of_leaves(self.reading)
 
     def tokens(self, with_features: bool) -> Iterable[str]:
-        return (token for rows in self.described for row in rows for token in row)
+        return (token for rows in self.described for row in rows for token in features.general(row))
 
     def items(self, tree: Iterable[int]) -> list[str | Leaf]:
         names, first = self.language.operators, self.language.first_leaf

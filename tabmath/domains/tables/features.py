@@ -33,6 +33,13 @@ def _optional(*features: object) -> tuple[str, ...]:
     return _names(*(f"+{feature}" for feature in features if feature))
 
 
+def general(row: tuple[str, ...]) -> tuple[str, ...]:
+    """The features that are worth a place in a vocabulary, which a cell's own words are not."""
+    if not any(name.startswith(("<in cell", "<cell ")) for name in row):
+        return row
+    return tuple(name for name in row if name[0] == "<" and "-" not in name)
+
+
 def _level(score: float) -> str:
     return "whole" if score == 1 else "most" if score > 0.6 else "some" if score else "none"
 
@@ -183,8 +190,8 @@ def _fit(number: quantities.Quantity, line: Line, link: Link) -> int:
         size = float(filters.limit_for(line.sample, number, max(low, 0)))
     except quantities.NoValue:
         return 0
-    if line.holds_dates and number.kind == quantities.NUMBER and quantities.may_be_year(number.value):
-        size = datetime.date(int(size), 7, 1).toordinal()
+    if line.holds_dates and filters.is_year(number):
+        size = datetime.date(int(number.value), 7, 1).toordinal()
     inside = low <= size <= high
     equal = inside and bool((line.numbers.values.sizes[line.numbers.known] == size).any())
     units = {line.sample.unit, *(word.key for word in words.split(link.leaf.name))} - {""}

@@ -31,6 +31,10 @@ def limit_for(like: Quantity, limit: Quantity, smallest: float) -> Fraction:
     return value
 
 
+def is_year(number: Quantity) -> bool:
+    return number.kind == quantities.NUMBER and number.scale == 1 and quantities.may_be_year(number.value)
+
+
 def holds(test: Test, a: Quantity, b: Quantity) -> bool:
     if b.scale > a.scale:
         return test(limit_for(b, a, abs(float(b.value))), b.value)
@@ -52,7 +56,7 @@ def _is_comparable(sample: Quantity, limit: Quantity) -> bool:
 
 
 def passing(test: Test, grid: Grid, line: Line, limit: Quantity) -> Selection | None:
-    if line.holds_dates and limit.kind == quantities.NUMBER and quantities.may_be_year(limit.value):
+    if line.holds_dates and is_year(limit):
         line, limit = parts.of(line, parts.YEAR) or line, Quantity(limit.value)
     found = summaries.chosen(line, Selection.everything(grid))
     if not found or not _is_comparable(found.style, limit):
