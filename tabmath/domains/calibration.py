@@ -43,7 +43,9 @@ def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
     ]
 
 
-def fit(beams: Sequence[tuple[Sequence[Solution], Sequence[bool]]], prior: Signs) -> dict[str, float]:
+def fit(
+    beams: Sequence[tuple[Sequence[Solution], Sequence[bool]]], prior: Signs
+) -> dict[str, float]:
     """The weights, from beams as `weigh` takes them and their trees' verdicts.
 
     With few beams they stay near the `prior`. The second model learns from odds that the first
@@ -55,7 +57,9 @@ def fit(beams: Sequence[tuple[Sequence[Solution], Sequence[bool]]], prior: Signs
     ]
     leads = []
     for fold in range(_FOLDS):
-        weights = _fitted((c for i, c in enumerate(choices) if i % _FOLDS != fold), prior, _STIFFNESS)
+        weights = _fitted(
+            (c for i, c in enumerate(choices) if i % _FOLDS != fold), prior, _STIFFNESS
+        )
         for beam, verdicts in beams[fold::_FOLDS]:
             if ranked := _shared_out(beam, weights):
                 is_right = verdicts[[each.tree for each in beam].index(ranked[0].tree)]
@@ -107,7 +111,9 @@ def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, moved = matrix @ weights, weights - start
-        (whole, d_whole), (right, d_right) = map(log_sum, (scores, np.where(is_right, scores, -1e9)))
+        (whole, d_whole), (right, d_right) = map(
+            log_sum, (scores, np.where(is_right, scores, -1e9))
+        )
         gradient = matrix.T @ (d_whole - d_right) + stiffness * moved
         return whole - right + stiffness / 2 * moved @ moved, gradient
 

@@ -43,7 +43,10 @@ def digests(solvers: Mapping[str, lbf.Solver], problems: Sequence[Problem]) -> d
 
 
 def score_solver(
-    solver: lbf.Solver, problems: Sequence[Problem], beam_size: int | None = None, name: str | None = None
+    solver: lbf.Solver,
+    problems: Sequence[Problem],
+    beam_size: int | None = None,
+    name: str | None = None,
 ) -> Result:
     """Solves each problem, and judges the best answer.
 

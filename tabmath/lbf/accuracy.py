@@ -29,7 +29,9 @@ class Attempt(NamedTuple):
         return sum(self.verdicts(top))
 
 
-def attempt(solver: Solver, problems: Sequence[Problem], beam_size: int | None = None) -> list[Attempt]:
+def attempt(
+    solver: Solver, problems: Sequence[Problem], beam_size: int | None = None
+) -> list[Attempt]:
     """One for every problem. Those that cannot be used have an empty beam, and so are wrong."""
     domain = solver.domain  # One that gives confidence may be right to give no answer.
     read = [usable.read(domain, problem, not domain.gives_confidence) for problem in problems]

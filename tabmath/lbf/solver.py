@@ -85,7 +85,9 @@ class Solver:
         except ValueError as error:
             raise ValueError(f"{problem.name}: {error}") from None
 
-    def search(self, examples: Sequence[Example], beam_size: int | None = None) -> list[list[Solution]]:
+    def search(
+        self, examples: Sequence[Example], beam_size: int | None = None
+    ) -> list[list[Solution]]:
         """Each example's beam, as its domain ranks it. It may hold trees that have no value."""
         beam_size = self.beam_size if beam_size is None else beam_size
         check_beam_size(beam_size)

@@ -28,7 +28,9 @@ class Layout(NamedTuple):
     to_words: Any  # [batch, leaves, words]; bits.
     to_leaves: Any  # [batch, leaves, leaves]; bits.
     embeddings: Any  # [batch, words + leaves, width]; unit vectors from a frozen encoder.
-    contents: Any = None  # [batch, leaves, width]; the same, of a column's cells or a cell's header.
+    contents: Any = (
+        None  # [batch, leaves, width]; the same, of a column's cells or a cell's header.
+    )
 
     def map_ids(self, change: Callable[[jax.Array], jax.Array]) -> "Layout":
         """With the vocabulary's ids changed, as word dropout does."""

@@ -21,7 +21,7 @@ _NO_SCALE = re.compile(r"(?i)(?:\bper |/ ?|\d )(?:thousand|million|billion)|thou
 _UNSCALED = re.compile(
     r"(?i)\bper\b|\b(?:eps|years?|fy|date|rank|id|no|age|ratio|rate|margin|price)\b(?! ended)"
 )
-_YEARLY = re.compile(r"(?i)(?:19|20)\d\d|\bended\b|\bending\b")
+_YEARLY = re.compile(r"(?i)(?:19|20)\d\d|\bended\b|\bending\b|(?:\d|than \w+) years?\b")
 _PERCENT = re.compile(r"(?i)%|percent(age)?\b|pct")
 _PRICE = re.compile(r"(?i)price|cost|\brate\b|wage|salary|\b(?:fee|fare|rent|pay|charge)s?\b")
 LENGTH = re.compile(

@@ -16,7 +16,10 @@ from tabmath.tables.texts import Texts
 
 __all__ = ["COLUMNS", "MAX_COLUMNS", "MAX_ROWS", "ROWS", "Grid", "read", "read_all"]
 
-_CHANGE = re.compile(r"(?i)\b(change|variance|growth|diff(erence)?|increase|decrease|yoy)\b|Δ|\+/-")
+_CHANGE = re.compile(
+    r"(?i)\b(change|varia(nce|tion)|growth|diff(erence)?|increase|decrease|yoy)\b|Δ|\+/-"
+    r"|\d{4} (vs\.?|over) \d{4}|\(dec\)"
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

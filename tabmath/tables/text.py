@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tabmath import limits
-from tabmath.tables import outline, quantities
+from tabmath.tables import outline
 
 _MOST_ZEROS = 400  # More than any float has.
 

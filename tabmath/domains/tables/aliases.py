@@ -23,17 +23,18 @@ def key(word_key: str) -> str:
     return "".join(letter for letter in marked if not unicodedata.combining(letter))
 
 
-def years(word: Word) -> list[str]:
-    """The key of the year in a date, or in a code such as FY19."""
-    if word.quantity and word.quantity.kind == quantities.DATE and word.quantity.unit:
-        return [f"#{word.quantity.day.year}"]
+def periods(word: Word) -> list[str]:
+    """The keys of a date's year and day, or of the year in a code such as FY19."""
+    if word.quantity and word.quantity.kind == quantities.DATE:
+        day = word.quantity.day
+        return [f"#{day.year}"] * bool(word.quantity.unit) + [f"#{day.month}/{day.day}/"]
     found = _FISCAL_YEAR.fullmatch(word.key)
     return [f"#{words.whole_year(found[1])}"] if found else []
 
 
 def of_question(question: Sequence[Word]) -> list[set[str]]:
     """For each word."""
-    found = [set(years(word)) | _of_word(word) for word in question]
+    found = [set(periods(word)) | _of_word(word) for word in question]
     keys = [word.key for word in question]
     for position, word in enumerate(question):
         turn = Fraction(1) if word.key == "first" else word.quantity and word.quantity.value

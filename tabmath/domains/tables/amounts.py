@@ -11,6 +11,7 @@ from tabmath.tables.lines import COLUMNS
 
 _MOST_CROSSINGS, _MOST_SUMMARIES = 260, 70  # These bound the work for any problem.
 _CLEAR_MENTION = 0.6
+_ACROSS = 0.6  # A row is less often meant as a line than a column is.
 
 
 def of(operands: Operands, ceiling: float) -> list[Term]:
@@ -30,23 +31,33 @@ def of(operands: Operands, ceiling: float) -> list[Term]:
 
     columns = operands.measures + operands.derived + operands.margins
     groups, unions = operands.groups, operands.unions
-    several = [term for term in groups if term.rows.size > 1 and term.rows.along != COLUMNS]
+    larger = (
+        groups + terms.made_in(Step.SPAN, unions) + terms.made_in(Step.RANKING, operands.singles)
+    )
+    several = [term for term in larger if term.rows.size > 1 and term.rows.along != COLUMNS]
     # A row and a column cross in one cell, so the column is taken as the line.
     ones = [term for term in groups + operands.singles if term.rows.size == 1]
     worked_out = [term for term in ones if len(term.tree) > 1 and term.rows.along == COLUMNS]
-    across = [term for term in groups if term.rows.size > 1 and term.rows.along in (COLUMNS, None)]
+    across = [term for term in larger if term.rows.size > 1 and term.rows.along in (COLUMNS, None)]
     # Arithmetic on one row's cells is plainer than on whole lines.
     arithmetic = terms.made_in(Step.LINE_PAIR, operands.derived)
-    crossing = [(a, b) for a, b in product(columns, ones) if len(b.tree) > 1 or not any(a is x for x in arithmetic)]
+    crossing = [
+        (a, b)
+        for a, b in product(columns, ones)
+        if len(b.tree) > 1 or not any(a is x for x in arithmetic)
+    ]
     crossing += product(operands.rows, worked_out)
+    along_rows = cheapest(product(operands.rows, across), 20)
     counted = [*groups, *unions, *terms.best(operands.singles, 20)]
     texts = [c for c in operands.columns if c.covers or c is operands.columns[0]]
     return [
         *terms.build(Step.CROSSING, cheapest(crossing, _MOST_CROSSINGS)),
         *_bills(operands),
         *terms.build(Step.TWO_PLACES, cheapest(product(columns + operands.rows, unions), 40), True),
-        *terms.build(Step.COLUMN_SUMMARY, cheapest(product(columns, several), _MOST_SUMMARIES), True),
-        *terms.build(Step.ROW_SUMMARY, cheapest(product(operands.rows, across), 20), True),
+        *terms.build(
+            Step.COLUMN_SUMMARY, cheapest(product(columns, several), _MOST_SUMMARIES), True
+        ),
+        *(term.dearer(_ACROSS) for term in terms.build(Step.ROW_SUMMARY, along_rows, True)),
         *(_priced_count(t) for t in terms.build(Step.COUNT, product([terms.all], counted), True)),
         *terms.build(Step.VARIETY, cheapest(product(texts + operands.parts, several), 20)),
     ]
@@ -54,7 +65,7 @@ def of(operands: Operands, ceiling: float) -> list[Term]:
 
 def _priced_count(count: Term) -> Term:
     """A count of one is mostly a way to write 1."""
-    return count._replace(cost=count.cost + (count.value.value == 1))
+    return count.dearer(count.value.value == 1)
 
 
 def is_circular(terms: Builder, column: Term, rows: Term) -> bool:
@@ -72,7 +83,9 @@ def _bills(operands: Operands) -> Iterator[Term]:
     terms = operands.terms
     own = {term.tree: terms.link_of(term) for term in operands.numbers + operands.named}
     spans = {tree: link.positions for tree, link in own.items() if link}
-    clear = {tree for tree, link in own.items() if link and link.score > _CLEAR_MENTION and not link.kind}
+    clear = {
+        tree for tree, link in own.items() if link and link.score > _CLEAR_MENTION and not link.kind
+    }
     for line in operands.measures[:4]:
         plain, weighted, end = [], [], -1
         for row in (row for row in operands.named if row.tree in clear):

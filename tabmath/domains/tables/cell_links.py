@@ -123,7 +123,9 @@ def _repeats(grid: Grid, link: Link, matcher: Matcher) -> Iterator[Link]:
     if not (is_apart and link.matches and link.column == 0 and not link.kind):
         return
     places = link.selection.places.tolist() if 1 < link.selection.size <= _MOST_REPEATS else []
-    sections = ["" if grid.sections is None else grid.columns[grid.sections].texts[p] for p in places]
+    sections = [
+        "" if grid.sections is None else grid.columns[grid.sections].texts[p] for p in places
+    ]
     phrases = mentions.phrases(sections)
     for place, section, phrase in zip(places, sections, phrases, strict=True):
         ours, theirs = link.matches[-1], max(matcher.find(phrase), default=Match(0, ()))

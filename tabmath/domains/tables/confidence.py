@@ -21,7 +21,9 @@ _MOST_SOURCES = 24
 _NOT_ANSWERED = "The table does not seem to hold what the question asks about."
 
 
-def described(example: TableExample, beam: Sequence[Solution], known: Container[str]) -> list[Solution]:
+def described(
+    example: TableExample, beam: Sequence[Solution], known: Container[str]
+) -> list[Solution]:
     """The trees that give an answer or say that there is none, with their signs."""
     judge, no_answer = Judge(example), example.language.no_answer
     kept = [each for each in beam if each.value is not None or each.tree == no_answer]
@@ -45,9 +47,8 @@ def ranked(
 ) -> list[Solution]:
     """If the likeliest reading of the question meets a fault, no other reading stands in for it."""
     refusals = [each for each in beam if each.refused]
-    answers = solutions.merge([each for each in beam if each.value is not None])
-    refused = sum(each.probability for each in refusals)
-    if refusals and refused >= max((each.probability for each in answers), default=0):
+    likeliest = max((each.probability for each in beam if each.value is not None), default=0)
+    if refusals and refusals[0].probability >= likeliest:
         return [refusals[0]._replace(probability=0.0)]
     is_described = all(each.signs for each in beam)  # Training ranks a beam again after its fit.
     beam = beam if is_described else described(example, beam, known)

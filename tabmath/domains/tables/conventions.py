@@ -84,4 +84,8 @@ def converted(number: Quantity, unit: str) -> Quantity | None:
     except NoValue:
         return None
     is_doubtful = result and number.scale == 1 and abs(number.value) < result.scale
-    return None if not result or result.value == number.value or (is_doubtful and result.scale > 1) else result
+    return (
+        None
+        if not result or result.value == number.value or (is_doubtful and result.scale > 1)
+        else result
+    )

@@ -12,7 +12,9 @@ _NOT = r"not\b|no\b|n't|\bnon|never|neither|without|fail"
 _EXTREME = r"\w{2,}est\b|most|least|more\b|less\b|\w{3,}er\b|top|best|worst|first|last|max|min"
 _EXTREME += r"|w[io]n|lead|recent|next|bottom|peak|final|debut|1st"
 _CHANGE = r"differ|chang|increas|decreas|more|less|few|\w+er than|\w+er (is|was|did|does|are)\b"
-_CHANGE += r"|between|long|after|before|apart|gap|margin|by how|\bby\W*$|grow|minus|left|behind|need"
+_CHANGE += (
+    r"|between|long|after|before|apart|gap|margin|by how|\bby\W*$|grow|minus|left|behind|need"
+)
 
 _WORDS = {
     ("where>", ">"): rf"{_MORE}|{_NOT}|any|least|w[io]n|better|between|outside|ris|ros|grew|incr",
@@ -22,7 +24,10 @@ _WORDS = {
     ("where<=", "<="): rf"at most|or (less|\w+er|below|under)|up to|top|between|from|{_NOT}|first"
     r"|within|until|through|maximum|enough|by \d|\d0s",
     ("largest", "smallest", "max", "min"): _EXTREME,
-    ("top", "bottom"): r"(top|bottom|first|last|\w+est|best|worst) (\d+|two|three|four|five|six|ten)"
+    (
+        "top",
+        "bottom",
+    ): r"(top|bottom|first|last|\w+est|best|worst) (\d+|two|three|four|five|six|ten)"
     r"|(\d+|two|three|four|five|ten) (\w+est|best|worst|most|least|top)",
     ("nthlargest", "nthsmallest"): r"second|third|fourth|fifth|sixth|seventh|ninth|\dth|2nd|3rd"
     r"|next (\w+est|most|to last)|runner",
@@ -48,6 +53,7 @@ _WORDS = {
     ("distinct",): r"differ|distinct|unique|separate|kinds|types|represent|countries|nations|teams",
     ("range",): r"range|differ|long|span|spread|between|years",
     ("slope",): r"rate|slope",
+    ("function", "linear"): r"function|linear|relation",
     ("streak",): r"consecutiv|in a row|streak|straight",
     ("gap", "eachgap", "each-", "since", "spread"): rf"{_CHANGE}|short|clos|los[st]|w[io]n|time",
     ("rise",): r"increas|decreas|ris|ros|fall|fell|drop|jump|gr[eo]w|gain|chang|gap|declin",
@@ -67,7 +73,9 @@ _WORDS = {
     ("year",): r"year|when|old|long|season",
     ("month",): r"month",
     ("day",): r"\bday|date",
-    ("items",): r"how many (people|\w+(ers|ors|ists))|number of \w+(ers|ors)|than one|only one|multiple",
+    (
+        "items",
+    ): r"how many (people|\w+(ers|ors|ists))|number of \w+(ers|ors)|than one|only one|multiple",
     ("length",): r"(longest|shortest) (\w+ )?(name|title|word)|letters",
     ("alphabet",): r"alphabet",
     ("0",): rf"{_NOT}|zero|any|shut ?out|scoreless|undefeated|ris|ros|fall|fell|drop|negative",

@@ -84,7 +84,9 @@ def rise(line: Line, selection: Selection) -> Line | None:
     places, earlier = found.mask.nonzero()[0], np.arange(len(found.mask))
     earlier[places[1:]] = places[:-1]
     has_one = earlier != np.arange(len(earlier))
-    now, then = (_numbers(found.style, v, has_one) for v in (found.values, found.values.take(earlier)))
+    now, then = (
+        _numbers(found.style, v, has_one) for v in (found.values, found.values.take(earlier))
+    )
     return _line([line], now.combined(quantities.subtract, then), has_one)
 
 

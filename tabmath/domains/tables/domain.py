@@ -79,7 +79,9 @@ class Tables(Domain):
         return labels.gather(problems)
 
     @override
-    def synthetic_examples(self, count: int, problems: Sequence[Problem] = ()) -> list[TableExample]:
+    def synthetic_examples(
+        self, count: int, problems: Sequence[Problem] = ()
+    ) -> list[TableExample]:
         on_theirs = real.generate(int(count * _ON_REAL_TABLES), self.language, problems)
         return synthetic.generate(count - len(on_theirs), self.language) + on_theirs
 
@@ -97,7 +99,9 @@ class Tables(Domain):
     def fit_weights(
         self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
     ) -> dict[str, float]:
-        return calibration.fit([each for each in beams if each[0] and each[0][0].signs], confidence.PRIOR)
+        return calibration.fit(
+            [each for each in beams if each[0] and each[0][0].signs], confidence.PRIOR
+        )
 
     @override
     def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:

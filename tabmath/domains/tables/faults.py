@@ -69,7 +69,10 @@ def _is_name(reading: Reading, link: Link) -> bool:
     """One capitalised word that begins some cell, as a first name does."""
     if len(link.positions) != 1 or not link.positions[0] or reading.grid.header_line.numbers:
         return False
-    said, texts = reading.words[link.positions[0]].text, reading.grid.columns[link.column or 0].texts
+    said, texts = (
+        reading.words[link.positions[0]].text,
+        reading.grid.columns[link.column or 0].texts,
+    )
     cells = [texts[int(place)].split() for place in link.selection.places[:20]]
     return said.istitle() and all(cell[0] == said and cell[-1].istitle() for cell in cells)
 

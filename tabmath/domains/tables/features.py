@@ -15,7 +15,7 @@ from tabmath.domains.tables.links import CELL, COLUMN, NUMBER, Link
 from tabmath.tables import quantities, words
 from tabmath.tables.lines import Line
 
-OF_A_WORD, OF_A_LEAF = 9, 20
+OF_A_WORD, OF_A_LEAF = 9, 22
 OPTIONAL = "<+"  # Begins a feature that a solver which has not learned it is not given.
 
 # A leaf's relations to a word. It has them to a leaf that is mentioned there too, which has them

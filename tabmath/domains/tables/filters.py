@@ -32,7 +32,11 @@ def limit_for(like: Quantity, limit: Quantity, smallest: float) -> Fraction:
 
 
 def is_year(number: Quantity) -> bool:
-    return number.kind == quantities.NUMBER and number.scale == 1 and quantities.may_be_year(number.value)
+    return (
+        number.kind == quantities.NUMBER
+        and number.scale == 1
+        and quantities.may_be_year(number.value)
+    )
 
 
 def holds(test: Test, a: Quantity, b: Quantity) -> bool:

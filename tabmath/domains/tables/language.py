@@ -32,7 +32,9 @@ from tabmath.tables.quantities import NoValue, Quantity
 class Leaf:
     name: str
     types: int
-    value: Any = None  # A Quantity, a Line, a Part or a pair of labels; or a function that makes it.
+    value: Any = (
+        None  # A Quantity, a Line, a Part or a pair of labels; or a function that makes it.
+    )
     selection: Selection | None = None
 
     def of_type(self, wanted: int) -> Any:

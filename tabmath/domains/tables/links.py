@@ -35,6 +35,13 @@ class Link(NamedTuple):
         return self.matches[-1].positions if self.matches else ()
 
     @property
+    def coverage(self) -> float:
+        """How much of it the question has in all, where its words lie apart."""
+        return min(
+            sum({match.score for match in self.matches + self.echoes}), max(self.score, 0.99)
+        )
+
+    @property
     def selection(self) -> Selection:
         """Of a column or a cell."""
         assert self.leaf.selection
@@ -45,7 +52,7 @@ def rows_leaf(name: str, selection: Selection) -> Leaf:
     """One row is a line too."""
     grid = selection.grid
     is_line = selection.size == 1 and len(grid.measures) > 1
-    types = operators.SELECTION | operators.NUMBERS * is_line
+    types = operators.SELECTION | (operators.NUMBERS | operators.TEXTS) * is_line
     row = functools.cache(lambda: grid.row(int(selection.places[0])))
     return Leaf(name, types, row, selection)
 

@@ -1,6 +1,8 @@
 """Where a question's words match a header's or a cell's."""
 
 import collections
+import difflib
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,13 +14,16 @@ _SMALL = "a an the of in on at to for and or with by per from is s it i as no"
 _SMALL_KEYS = {word.key for word in words.split(_SMALL)}
 _NEAR = 0.6  # What a word counts for that only begins alike, as "temp" and "temperature" do.
 _ALIAS = 0.8  # The same for one that `aliases` gives.
-_IN_BRACKETS = 0.15
+_ASIDE = 0.15  # The weight of a word in brackets, and of those around a year:
+_AROUND_A_YEAR = {word.key for word in words.split("fiscal year ended")}
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
+_LONG_WORD, _MISSPELT = 7, 0.85
 _MOST_GAP = 2
 
 
 class Phrase(NamedTuple):
     keys: tuple[str, ...]  # Of the words that say something.
-    weights: dict[str, float]  # They sum to 1, but for those of dates' years.
+    weights: dict[str, float]  # They sum to 1, but for those of dates' years and days.
     only_small: str = ""  # Its text, if it is like "A" or "No", whose case must then match.
 
 
@@ -39,16 +44,16 @@ def phrases(texts: Sequence[str]) -> list[Phrase]:
     for text, each in zip(texts, split, strict=True):
         bracket = next((i for i, word in enumerate(each) if i and word.text == "("), len(each))
         weights: dict[str, float] = {}
+        has_year = bool(_YEAR.search(text))
         for index, word in enumerate(each):
             if says_something(word):
-                weights.setdefault(
-                    word.key, (_IN_BRACKETS if index > bracket else 1) / shared[word.key]
-                )
+                is_aside = index > bracket or (has_year and word.key in _AROUND_A_YEAR)
+                weights.setdefault(word.key, (_ASIDE if is_aside else 1) / shared[word.key])
         keys = tuple(word.key for word in each[:bracket] if says_something(word))
         whole = sum(weights.values())
         shares = {key: weight / whole for key, weight in weights.items()}
         for word in filter(says_something, each):
-            shares = dict.fromkeys(aliases.years(word), _ALIAS * shares[word.key]) | shares
+            shares = dict.fromkeys(aliases.periods(word), _ALIAS * shares[word.key]) | shares
         lettered = len(each) > 1 and each[-1].text in ("A", "I")  # Plan A
         if lettered and keys:
             keys, shares = (*keys, each[-1].text), dict.fromkeys(keys, 0.2 / len(keys))
@@ -108,9 +113,16 @@ class Matcher:
 
 
 def begin_alike(ours: str, theirs: str) -> bool:
-    """As "resolve" and "resolution" do, and "median" and "medium" do not."""
+    """As "resolve" and "resolution" do, and "median" and "medium" do not.
+
+    A long word may also be misspelt after its first letters.
+    """
+    if ours[:4] != theirs[:4] or len(ours) < 4 or not ours.isalpha():
+        return False
     size = max(min(len(ours), len(theirs)) - 1, 4)
-    return ours[:size] == theirs[:size] and len(ours) > 3 and ours.isalpha()
+    if ours[:size] == theirs[:size] or len(theirs) < _LONG_WORD:
+        return ours[:size] == theirs[:size]
+    return difflib.SequenceMatcher(None, ours, theirs).ratio() >= _MISSPELT
 
 
 def best_claims(found: Iterable[list[Match]]) -> list[list[Match]]:

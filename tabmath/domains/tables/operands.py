@@ -79,20 +79,28 @@ class Operands:
         ours, theirs = self._line(first), self._line(second)
         if ours.holds_years or theirs.holds_years:
             return ours.holds_years and theirs.holds_years
-        return bool(ours.sample and theirs.sample and ours.sample.is_moment == theirs.sample.is_moment)
+        return bool(
+            ours.sample and theirs.sample and ours.sample.is_moment == theirs.sample.is_moment
+        )
 
     def _unions(self) -> list[Term]:
         """Two or three that are named; or a named year's column, with the year before."""
         terms, headers = self.terms, typed(self.said, SELECTION)
-        pairs = [*filter(self._are_alternatives, combinations(self.named, 2)), *combinations(headers, 2)]
+        pairs = [
+            *filter(self._are_alternatives, combinations(self.named, 2)),
+            *combinations(headers, 2),
+        ]
         if "mean" not in terms.uncued:
             others = typed(self.columns, SELECTION)
-            pairs += [(a, b) for a, b in itertools.pairwise(others) if bool(a.covers) != bool(b.covers)]
+            pairs += [
+                (a, b) for a, b in itertools.pairwise(others) if bool(a.covers) != bool(b.covers)
+            ]
         two = terms.best(terms.build(Step.UNION, pairs), _MOST_JOINED)
         later = [
             (a, b)
             for a, b in product(two[:4], self.named + headers)
-            if b.tree[0] > a.tree[-1] and (b.rows.along == COLUMNS or self._are_alternatives((a, b)))
+            if b.tree[0] > a.tree[-1]
+            and (b.rows.along == COLUMNS or self._are_alternatives((a, b)))
         ]
         spans = [t for t in terms.build(Step.SPAN, pairs, cued=True) if t.rows.size > 2]
         return two + terms.best(terms.build(Step.UNION, later), 4) + terms.best(spans, 4)
@@ -102,7 +110,9 @@ class Operands:
         ours, theirs = (self.terms.link_of(term) for term in pair)
         if not (ours and theirs) or (ours.role, ours.column) != (theirs.role, theirs.column):
             return False
-        return ours.positions != theirs.positions and not (pair[0].rows.mask & pair[1].rows.mask).any()
+        return (
+            ours.positions != theirs.positions and not (pair[0].rows.mask & pair[1].rows.mask).any()
+        )
 
     def _narrowing(self, selections: list[Term]) -> list[Term]:
         """Those that select some rows, and not all."""
@@ -113,15 +123,17 @@ class Operands:
         lines = self.measures + self.derived + self.rows[:2]
         limits = self.numbers + terms.constant("0", "1", cued=True)
         found = terms.build(Step.FILTER, product(lines, limits), cued=True)
-        found = [_with_cost(each, self._oddness(each)) for each in found]
+        found = [each.dearer(self._oddness(each)) for each in found]
         likely = self.measures[:4]
         anchors = terms.best([t for t in self.named if t.rows.size == 1 and t.cost < 0.2], 2)
         figures = [(v, n) for v in likely for n in terms.join(["total"], product([v], anchors))]
         if "mean" not in terms.uncued:
             figures += [(v, n) for v in likely for n in terms.join(["mean"], [(v, self.all)])]
         compared = terms.join(sorted({"where>", "where<"} - terms.uncued), figures)
-        found += [_with_cost(each, -0.5 * bool(each.covers)) for each in self._narrowing(compared)]
-        ranks = [n for n in self.numbers if n.value.value.value in range(2, 21)] + terms.constant("2")
+        found += [each.dearer(-0.5 * bool(each.covers)) for each in self._narrowing(compared)]
+        ranks = [n for n in self.numbers if n.value.value.value in range(2, 21)] + terms.constant(
+            "2"
+        )
         scores = [(c, p) for c in self.measures for p in self.parts if p.tree[1] == c.tree[0]]
         two_lines = [*permutations(said, 2), *scores, *(pair[::-1] for pair in scores)]
         return [
@@ -136,7 +148,11 @@ class Operands:
         rows, grid = passing.rows, self.terms.grid
         limit = self.terms.example.leaves[passing.tree[-1] - self.terms.language.first_leaf].value
         across = rows.along == COLUMNS
-        idle = 1 if not rows.size else 1.6 * (rows.size == (len(grid.measures) if across else self.all.rows.size))
+        idle = (
+            1
+            if not rows.size
+            else 1.6 * (rows.size == (len(grid.measures) if across else self.all.rows.size))
+        )
         odd_way = across and limit.kind != quantities.TIME and not grid.header_line.numbers
         return _ODD * (idle + odd_way)
 
@@ -158,11 +174,15 @@ class Operands:
         ]
         moved = [term for term in moved if term.rows.size]
         lower, upper = (terms.made_in(s, filters) for s in (Step.LOWER_BOUND, Step.UPPER_BOUND))
-        bounds = [(a, b) for a, b in product(lower, upper) if a.tree[1] == b.tree[1] and a.covers != b.covers]
+        bounds = [
+            (a, b)
+            for a, b in product(lower, upper)
+            if a.tree[1] == b.tree[1] and a.covers != b.covers
+        ]
         joined = terms.best(simple + moved + self.unions[:3], _MOST_JOINED)
         pairs = [(a, b) for a, b in combinations(joined, 2) if adds_to(a, b)]
         two = [
-            _with_cost(term, _NO_NARROWER * (term.rows.size in (0, a.rows.size, b.rows.size)))
+            term.dearer(_NO_NARROWER * (term.rows.size in (0, a.rows.size, b.rows.size)))
             for a, b in bounds[:12] + pairs
             for term in terms.build(Step.CONJUNCTION, [(a, b)])
         ]
@@ -171,7 +191,7 @@ class Operands:
         two += terms.build(Step.BESIDE, beside, cued=True)
         if re.search(r"\bor\b|outside", terms.example.problem.question):
             either = [(b, a) for a, b in bounds[:4]] + pairs[:6]
-            two += [_with_cost(term, _ODD / 2) for term in terms.build(Step.UNION, either)]
+            two += [term.dearer(_ODD / 2) for term in terms.build(Step.UNION, either)]
         best = [term for term in terms.best(two, 8) if term.rows.size > 1]
         three = terms.build(Step.CONJUNCTION, (p for p in product(best, joined[:8]) if adds_to(*p)))
         others = terms.best(filters + moved + two + three, _MOST_GROUPS)
@@ -187,14 +207,12 @@ class Operands:
         overall = [term for term in extremes if term.tree[-1:] == self.all.tree][:8]
         further = terms.build(Step.BESIDE, product([self.all], extremes[:8]), cued=True)
         rests = terms.join({"except"} - terms.uncued, product([self.all], overall))
-        further += terms.build(Step.EXTREME, ((v, s) for v in self.measures for s in rests if v.tree[0] in s.tree))
+        further += terms.build(
+            Step.EXTREME, ((v, s) for v in self.measures for s in rests if v.tree[0] in s.tree)
+        )
         ranks = [n for n in self.numbers if n.value.value.value in range(2, 11)]
         if ranks and not {"top", "nthlargest"} <= terms.uncued:
             cut = terms.build(Step.RESTRICTION, product(lines[:3], among[1:4]))
             further += terms.build(Step.RANKING, product(cut, ranks), cued=True)
         unnamed = [term for term in self.cells if not term.covers and term.rows.size == 1]
         return [*unnamed, *terms.constant("first", "last"), *extremes, *further]
-
-
-def _with_cost(term: Term, extra: float) -> Term:
-    return term._replace(cost=term.cost + extra)

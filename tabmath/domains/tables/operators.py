@@ -99,7 +99,12 @@ _RECORDS = (
         written="change",
     ),
     _number(
-        "whole", quantities.whole_times, "how many whole times {1} goes into {0}", Step.PAIR, written="//", cost=2
+        "whole",
+        quantities.whole_times,
+        "how many whole times {1} goes into {0}",
+        Step.PAIR,
+        written="//",
+        cost=2,
     ),
     _like_numbers(
         "drop",
@@ -126,9 +131,7 @@ _RECORDS = (
         written_for_one="value",
     ),
     _summary("mean", summaries.mean, "the mean of {} for {}", Step.TWO_PLACES, *_ANY_LINE),
-    _summary(
-        "median", summaries.median, "the median of {} for {}", Step.COLUMN_SUMMARY
-    ),
+    _summary("median", summaries.median, "the median of {} for {}", Step.COLUMN_SUMMARY),
     _summary("mode", summaries.mode, "the mode of {} for {}", Step.COLUMN_SUMMARY),
     _summary("min", summaries.least, "the least {} for {}", *_ANY_LINE, wins_ties=True),
     _summary("max", summaries.greatest, "the greatest {} for {}", *_ANY_LINE, wins_ties=True),
@@ -142,9 +145,17 @@ _RECORDS = (
         written="rate_of_change",
     ),
     _count("count", selections.count, "the count of {1} among {0}", Step.COUNT),
-    _count_texts("distinct", summaries.distinct, "the count of different {} for {}", Step.VARIETY, cost=0.3),
+    _count_texts(
+        "distinct", summaries.distinct, "the count of different {} for {}", Step.VARIETY, cost=0.3
+    ),
     _text("cell", summaries.look_up, "{} for {}", Step.LOOK_UP, written="lookup"),
-    _text("commonest", partial(summaries.by_frequency, np.max), "the commonest {} for {}", Step.DESCRIPTION, wins_ties=True),
+    _text(
+        "commonest",
+        partial(summaries.by_frequency, np.max),
+        "the commonest {} for {}",
+        Step.DESCRIPTION,
+        wins_ties=True,
+    ),
     *(
         _filter(
             f"where{sign}",
@@ -156,14 +167,31 @@ _RECORDS = (
         )
         for sign, test, said, bound in _TESTS
     ),
-    _filter("top", partial(filters.ranked, -1, False), "the {1} with the greatest {0}", Step.RANKING),
-    _filter("bottom", partial(filters.ranked, 1, False), "the {1} with the least {0}", Step.RANKING),
-    _filter_by_line("exceeds", partial(filters.by_other_line, operator.gt), "those where {} > {}", Step.TWO_LINES, written=">", cost=0.6),
-    _extreme(
-        "largest", partial(filters.extreme, np.max), "the one with the greatest {} among {}", Step.EXTREME
+    _filter(
+        "top", partial(filters.ranked, -1, False), "the {1} with the greatest {0}", Step.RANKING
+    ),
+    _filter(
+        "bottom", partial(filters.ranked, 1, False), "the {1} with the least {0}", Step.RANKING
+    ),
+    _filter_by_line(
+        "exceeds",
+        partial(filters.by_other_line, operator.gt),
+        "those where {} > {}",
+        Step.TWO_LINES,
+        written=">",
+        cost=0.6,
     ),
     _extreme(
-        "smallest", partial(filters.extreme, np.min), "the one with the least {} among {}", Step.EXTREME
+        "largest",
+        partial(filters.extreme, np.max),
+        "the one with the greatest {} among {}",
+        Step.EXTREME,
+    ),
+    _extreme(
+        "smallest",
+        partial(filters.extreme, np.min),
+        "the one with the least {} among {}",
+        Step.EXTREME,
     ),
     _set("and", selections.both, "those in both {} and {}", Step.CONJUNCTION),
     _set("or", selections.either, "{} with {}", Step.UNION),
@@ -191,10 +219,18 @@ _RECORDS = (
         Step.MAGNITUDE,
     ),
     _group(
-        "totalby", partial(derived.by_group, False), "the total of {} for each {}", Step.GROUPING, written="sum_by"
+        "totalby",
+        partial(derived.by_group, False),
+        "the total of {} for each {}",
+        Step.GROUPING,
+        written="sum_by",
     ),
     _group(
-        "meanby", partial(derived.by_group, True), "the mean of {} for each {}", Step.GROUPING, written="mean_by"
+        "meanby",
+        partial(derived.by_group, True),
+        "the mean of {} for each {}",
+        Step.GROUPING,
+        written="mean_by",
     ),
     *(
         _comparison(
@@ -214,7 +250,11 @@ _RECORDS = (
         written="is_function",
     ),
     _kind(NUMBERS, NUMBERS, TRUTH)(
-        "linear", summaries.is_linear, "whether {1} is linear in {0}", Step.RELATION, written="is_linear"
+        "linear",
+        summaries.is_linear,
+        "whether {1} is linear in {0}",
+        Step.RELATION,
+        written="is_linear",
     ),
     _kind(TRUTH, LABELS, TEXT)(
         "label", lambda truth, pair: pair[not truth], "{1}, by {0}", Step.LABEL, written=notation.IF
@@ -232,13 +272,17 @@ _RECORDS = (
         for end, sign in (("largest", -1), ("smallest", 1))
     ),
     _by_texts("same", filters.same, "the others with the {} of {}", Step.LIKENESS),
-    _by_texts("filled", partial(filters.filled, True), "those with a {} among {}", Step.PRESENCE, cost=0.8),
+    _by_texts(
+        "filled", partial(filters.filled, True), "those with a {} among {}", Step.PRESENCE, cost=0.8
+    ),
     _by_texts("blank", partial(filters.filled, False), "those with no {} among {}", Step.PRESENCE),
     _kind(TEXTS, TEXTS, SELECTION, needs_grid=True, commutes=True)(
         "equal", filters.agreeing, "those where {} equals {}", Step.TWO_LINES
     ),
     _line_of_some("within", derived.within, "{} within {}", Step.RESTRICTION),
-    _line_of_some("rise", derived.rise, "the rise in {} from each to the next of {}", Step.SERIES, cost=1),
+    _line_of_some(
+        "rise", derived.rise, "the rise in {} from each to the next of {}", Step.SERIES, cost=1
+    ),
     _kind(TEXTS, SELECTION, NUMBERS)(
         "countby", derived.count_by, "the count of each {} among {}", Step.TALLY, written="count_by"
     ),

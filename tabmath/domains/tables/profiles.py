@@ -10,7 +10,8 @@ from tabmath.domains.tables import aliases, links
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.memo import kept_with_first
-from tabmath.tables import cells, words
+from tabmath.domains.tables.operators import NUMBERS
+from tabmath.tables import cells, quantities, words
 from tabmath.tables.grid import Grid
 from tabmath.tables.lines import Line
 
@@ -68,11 +69,21 @@ def of_link(link: Link, reading: Reading) -> Iterator[object]:
     if link.role == links.NUMBER:
         numbers = [x.leaf.value for x in reading.links if x.role == links.NUMBER]
         if len(sizes := {each.value for each in numbers}) > 1:
-            yield {min(sizes): "least number", max(sizes): "greatest number"}.get(link.leaf.value.value)
+            yield {min(sizes): "least number", max(sizes): "greatest number"}.get(
+                link.leaf.value.value
+            )
         return
-    rivals = [x.score for x in reading.links if x.role == link.role]
-    yield link.matches and link.score == max(rivals) and f"best {link.role}"
+    rivals = [x for x in reading.links if x.role == link.role and x is not link]
+    yield link.matches and all(link.score >= x.score for x in rivals) and f"best {link.role}"
+    ours = _words_of(link)
+    if sharing := [x for x in rivals if ours & _words_of(x)]:
+        lead = link.coverage - max(x.coverage for x in sharing)
+        yield "fits best" if lead > 0.01 else "fits alike" if lead > -0.01 else "fits worse"
     yield from _of_cell(link, reading) if link.role == links.CELL else _of_column(link, reading)
+
+
+def _words_of(link: Link) -> set[int]:
+    return {position for match in link.matches + link.echoes for position in match.positions}
 
 
 def _of_column(link: Link, reading: Reading) -> Iterator[object]:
@@ -85,6 +96,7 @@ def _of_column(link: Link, reading: Reading) -> Iterator[object]:
     if (year := years[index]) and (said := [each for each in said if each]):
         if not link.matches:
             yield year + 1 in said and "year before one named"
+            yield min(said) < year < max(said) and "year between those named"
         elif len(set(said)) > 1:
             yield {min(said): "earliest named", max(said): "latest named"}.get(year)
 
@@ -94,7 +106,7 @@ def _header_years(grid: Grid) -> list[int]:
     """0 for a header that has none."""
     found = []
     for header in grid.headers:
-        keys = [key for word in words.split(header) for key in (word.key, *aliases.years(word))]
+        keys = [key for word in words.split(header) for key in (word.key, *aliases.periods(word))]
         found.append(next((int(k[1:]) for k in keys if re.fullmatch(r"#(19|20)\d\d", k)), 0))
     return found
 
@@ -118,7 +130,9 @@ def _column_facts(grid: Grid, index: int) -> list[object]:
     return [
         *facts,
         numbers.loose and ("loose years" if line.holds_years else "loose numbers"),
-        "pairs" if numbers.loose and has_pairs(line) else index not in grid.measures and "no measure",
+        "pairs"
+        if numbers.loose and has_pairs(line)
+        else index not in grid.measures and "no measure",
         "small numbers" if high <= 20 else "large numbers" if high > 3000 else None,
     ]
 
@@ -126,6 +140,9 @@ def _column_facts(grid: Grid, index: int) -> list[object]:
 def _of_cell(link: Link, reading: Reading) -> Iterator[object]:
     grid, rows = reading.grid, link.selection
     yield link.kind
+    if link.matches and grid.header_line.numbers and (row := link.leaf.of_type(NUMBERS)):
+        yield row.sample and row.sample.kind == quantities.PERCENT and "row of percentages"
+        yield extent(row)[1] < 0 and "negative row"
     yield "no row" if not rows.size else rows.size > 3 and "many rows"
     yield rows.size and not (rows.mask & grid.body).any() and "a total"
     yield len(link.positions) > 1 and f"{min(len(link.positions), 3)} words named"

@@ -67,7 +67,10 @@ def naming_columns(grid: Grid) -> list[int]:
     return [
         index
         for index, line in enumerate([] if grid.has_stems else grid.columns)
-        if not (index and line.numbers) or line.numbers.loose or line.holds_dates or line.holds_years
+        if not (index and line.numbers)
+        or line.numbers.loose
+        or line.holds_dates
+        or line.holds_years
     ]
 
 

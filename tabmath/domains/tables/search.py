@@ -30,8 +30,8 @@ from tabmath.tables import cells, quantities
 
 _MARGIN = 4.0  # How much more than the simplest tree another may cost.
 # These bound the work for any problem.
-_MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 80, 200, 10, 40, 100
-_REVISION = 8  # In the cache's keys. Raise it with any change to what is found.
+_MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 100, 320, 10, 40, 100
+_REVISION = 9  # In the cache's keys. Raise it with any change to what is found.
 
 
 def prices(example: TableExample) -> list[Price]:
@@ -93,7 +93,9 @@ class _Search:
         numbers = wanted.rule.numbers if wanted.rule else ()
         number = matching.as_number(wanted.value)
         is_number = bool(numbers or number)
-        if is_number or not self.found or self.example.problem.choices:
+        labels = "/".join(self.language.labels).lower().split("/")
+        is_verdict = str(wanted.value).lower() in ("yes", "no", *labels)
+        if is_number or is_verdict or not self.found or self.example.problem.choices:
             found = amounts.of(self.operands, self.ceiling)
             self._offer(found)
             self._pairs(self.operands.numbers + found, is_number)
@@ -125,23 +127,33 @@ class _Search:
     def _descriptions(self) -> list[Term]:
         """What a column's texts say of some rows, and how two columns relate."""
         terms, operands = self.terms, self.operands
-        columns = [*operands.columns, *typed(terms.constant("headers"), TEXTS), *operands.parts]
+        headers = terms.constant("headers")
+        headers += terms.build(Step.PART, product(headers, terms.constant("year", cued=True)))
+        columns = [*operands.columns, *headers, *operands.parts, *typed(operands.named, TEXTS)]
         masks = (self.example.wanted.is_in(language.of_type(c.value, TEXTS)) for c in columns)
-        holding = [(column, mask) for column, mask in zip(columns, masks, strict=True) if mask.any()]
+        holding = [
+            (column, mask) for column, mask in zip(columns, masks, strict=True) if mask.any()
+        ]
         selections = operands.groups + operands.unions + operands.singles
         hits = [
             (column, rows)
             for column, mask in holding
             for rows in selections
-            if len(rows.rows.mask) == len(mask) and (rows.rows.mask & mask).any()
+            if len(rows.rows.mask) == len(mask)
+            and (rows.rows.mask & mask).any()
+            or rows is terms.all
         ]
         several = [(column, rows) for column, rows in hits if _has_repeats(column, rows)]
+        # A row and a column cross in one cell, so the column is taken as the line.
+        hits = [
+            (a, b) for a, b in hits if b.rows.size > 1 or not any(a is x for x in operands.named)
+        ]
         asked = (each for each in hits if not amounts.is_circular(terms, *each))
         looked_up = terms.build(Step.LOOK_UP, asked)
         return [
-            *(each._replace(cost=each.cost + _is_figure(each)) for each in looked_up),
+            *(each.dearer(_is_figure(each)) for each in looked_up),
             *terms.build(Step.DESCRIPTION, several, cued=True),
-            *terms.build(Step.RELATION, itertools.combinations(operands.columns[:3], 2)),
+            *terms.build(Step.RELATION, itertools.combinations(operands.columns[:3], 2), cued=True),
         ]
 
     def _with_labels(self, truths: list[Term]) -> Iterator[tuple[Term, Term]]:
@@ -160,13 +172,20 @@ class _Search:
         """One operator on two numbers."""
         terms, half = self.terms, _MOST_TERMS // 2
         plain = sorted(found, key=lambda term: term.cost)[:half]
-        chosen = sorted({t.tree: t for t in plain + terms.best(found, half)}.values(), key=self._place)
+        chosen = sorted(
+            {t.tree: t for t in plain + terms.best(found, half)}.values(), key=self._place
+        )
         steps = [Step.PAIR, Step.PERCENT_PAIR] if _has_percent(self.example) else [Step.PAIR]
         steps = steps if is_number else [Step.COMPARISON]
         names = [name for step in steps for name in self.language.tried_in[step].values()]
-        names = [name for name in names if name in "+-*/" or name not in terms.uncued or not is_number]
+        names = [
+            name for name in names if name in "+-*/" or name not in terms.uncued or not is_number
+        ]
         one_way = [name for name in names if is_number and not OPERATORS[name].commutes]
-        pairs = [*itertools.combinations(chosen, 2), *product(chosen, terms.constant("0") * (not is_number))]
+        pairs = [
+            *itertools.combinations(chosen, 2),
+            *product(chosen, terms.constant("0") * (not is_number)),
+        ]
         if not is_number:
             pairs = [(a, b) for a, b in pairs if _kind(a) == _kind(b)]
         costs = [a.cost + b.cost + terms.unused(a.covers | b.covers) for a, b in pairs]
@@ -194,7 +213,9 @@ class _Search:
             functions, size = search.functions_of(uses, operands), abs(answer)
             for match in search.matches(*functions, operands, size, 1e-9 * (1 + size)):
                 nodes = canonical.form(match, operands, negative=answer < 0) or ()
-                parts = ((t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes)
+                parts = (
+                    (t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes
+                )
                 tree = tuple(itertools.chain.from_iterable(parts))
                 if 0 < len(tree) <= MAX_TREE_SIZE and self.example.is_reached_by(tree):
                     self._keep(merged[choice]._replace(tree=tree))
@@ -209,9 +230,10 @@ def _is_figure(looked_up: Term) -> bool:
 
 
 def _has_repeats(column: Term, rows: Term) -> bool:
-    if rows.rows.size < 3:
+    line = language.of_type(column.value, TEXTS)
+    if rows.rows.size < 3 or (mask := rows.rows.on(line)) is None:
         return False
-    groups = language.of_type(column.value, TEXTS).texts.groups[rows.rows.mask].tolist()
+    groups = line.texts.groups[mask].tolist()
     return 1 < len(set(groups)) < len(groups)
 
 

@@ -81,7 +81,9 @@ class Judge:
         names = {name for name, token in tokens.items() if token in solution.tree}
         for link in self.left_out(used):
             kind = link.kind or link.role
-            signs[f"{kind} left out" if link.score == 1 else f"partial {kind} left out"] += link.score
+            signs[f"{kind} left out" if link.score == 1 else f"partial {kind} left out"] += (
+                link.score
+            )
         for link in used:
             signs[f"{link.kind or link.role} used"] += 1
             signs[f"weak {link.role}"] += 1 - link.score
@@ -112,7 +114,9 @@ class Judge:
         for link in sorted(reading.links, key=lambda link: -link.score):
             if not link.matches or link.positions[0] <= reading.sentence_ends[-1]:
                 continue
-            if covered.issuperset(link.positions) or (link.role == links.COLUMN and link.column in homes):
+            if covered.issuperset(link.positions) or (
+                link.role == links.COLUMN and link.column in homes
+            ):
                 continue
             if link.role != links.NUMBER or reading.words[link.positions[0]].in_digits:
                 covered.update(link.positions)
@@ -148,7 +152,11 @@ class Judge:
             yield f"no echo {self.offers}"
 
     def _of_node(self, node: Node) -> Iterator[str]:
-        known, (left, right), result = operators.OPERATORS[str(node.name)], node.operands(), node.result
+        known, (left, right), result = (
+            operators.OPERATORS[str(node.name)],
+            node.operands(),
+            node.result,
+        )
         if node.children[0].items == node.children[1].items and node.name != "count":
             yield "circular"
         if isinstance(result, Selection):

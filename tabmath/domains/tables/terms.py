@@ -18,7 +18,7 @@ UNCUED = 2.5  # For an operator or a constant whose words the question lacks.
 _CONSTANT_COSTS = {"all": 0, "order": 0.2, "0": 0.3, "first": 0.6, "last": 0.6}
 _CONSTANT_COSTS |= {"1": 0.6, "rowtotals": 1.0, "rowmeans": 1.0, "columntotals": 1.2, "items": 1.2}
 _GUESSED_COLUMN = 0.5
-_REPEATED_WORDS = 1.5  # For two operands that rest on the same words.
+_REPEATED_WORDS = 1.5  # For a selection whose operands rest on the same words.
 
 
 class Term(NamedTuple):
@@ -31,6 +31,9 @@ class Term(NamedTuple):
     def rows(self) -> Selection:
         return language.of_type(self.value, SELECTION)
 
+    def dearer(self, extra: float) -> "Term":
+        return self._replace(cost=self.cost + extra)
+
 
 class Builder:
     """Makes terms of terms. Equal selections are one object, so an operator runs once on each."""
@@ -41,7 +44,9 @@ class Builder:
         self.language, self.prices = example.language, prices
         self.uncued = cues.missing(example.problem.question)
         self.constants = {
-            name: Term((self.language.tokens[name],), leaf, 0, cost + UNCUED * (name in self.uncued))
+            name: Term(
+                (self.language.tokens[name],), leaf, 0, cost + UNCUED * (name in self.uncued)
+            )
             for name, leaf in zip(self.language.constants, example.leaves, strict=False)
             for cost in [_CONSTANT_COSTS.get(name, 0.8)]
         }
@@ -71,7 +76,11 @@ class Builder:
     def link_of(self, term: Term) -> links.Link | None:
         """That of its first leaf, if that is the problem's own."""
         token = next(token for token in term.tree if token >= self.language.first_leaf)
-        return self.links[token - self.example.first_link] if token >= self.example.first_link else None
+        return (
+            self.links[token - self.example.first_link]
+            if token >= self.example.first_link
+            else None
+        )
 
     def _unused(self, covers: int) -> float:
         return sum(price.unused for i, price in enumerate(self.prices) if not covers >> i & 1)
@@ -99,17 +108,21 @@ class Builder:
     def join(self, names: Iterable[str], pairs: Iterable[Sequence[Term]]) -> list[Term]:
         """Those that have a value."""
         operators = [
-            (name, self.language.tokens[name], OPERATORS[name].cost + UNCUED * (name in self.uncued))
+            (
+                name,
+                self.language.tokens[name],
+                OPERATORS[name].cost + UNCUED * (name in self.uncued),
+            )
             for name in names
         ]
         terms = []
         for left, right in pairs if operators else ():
             shared = left.cost + right.cost + OPERATOR_COST
             covers, operands = left.covers | right.covers, left.tree + right.tree
-            if left.covers & right.covers & self._rows and not adds_to(left, right):
-                shared += _REPEATED_WORDS
+            is_repeated = left.covers & right.covers & self._rows and not adds_to(left, right)
             for name, token, cost in operators:
                 if (value := self._result(name, left.value, right.value)) is not None:
+                    cost += _REPEATED_WORDS * bool(is_repeated and isinstance(value, Selection))
                     terms.append(Term((token, *operands), value, covers, shared + cost))
         return terms
 

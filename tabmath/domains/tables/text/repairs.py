@@ -36,7 +36,10 @@ def fault(example: TableExample, items: Items) -> str:
 
 def _mentions(example: TableExample) -> list[Link]:
     links = (link for link in example.reading.links if link.role != linking.NUMBER)
-    return sorted((link for link in links if link.score > _CLEAR_MENTION and link.kind != FRAGMENT), key=_position)
+    return sorted(
+        (link for link in links if link.score > _CLEAR_MENTION and link.kind != FRAGMENT),
+        key=_position,
+    )
 
 
 def _position(link: Link) -> tuple[int, ...]:
