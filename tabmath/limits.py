@@ -8,7 +8,7 @@ SHEET_CELLS = 20_000_000  # These pass through Python one by one.
 TEXT_CHARACTERS = 100_000
 SOLVER_QUESTION_CHARACTERS = 2000
 LISTED_CELLS = TRACED_CELLS = 2000  # In an answer; and in `Solution.cells`, for each step.
-TAKEN_APART = 100_000  # Different cells of a column, for a part such as the second number.
+TAKEN_APART = 20_000  # Different cells of a column, for a part such as the second number.
 PROGRAM_CHARACTERS, PROGRAM_DEPTH = 1000, 30
 TABLE_CHARACTERS = TABLE_CELLS = 1_000_000  # As lists, a picture, or a language model's input.
 # For the solver for tables. Text has " | " where a file has one separator.

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from tabmath import lbf
 from tabmath.data import table_files
+from tabmath.domains.tables import linking
 from tabmath.problems import Problem
 from tabmath.reports import terminal
-from tabmath.tables import grid
 
 _HEAD_START = 0.05  # Seconds, in which most faults of a file show.
+_STAND_IN = "Name | Size\nAny | 1"  # The networks are traced on it while a large table is read.
 
 
 def prepare(
@@ -30,7 +31,10 @@ def prepare(
 
         _raise_any_fault(reading, 0)
         process.keep_compiled_steps(cache_dir)  # One question needs no more set-up.
-        return lbf.Solver.load(ckpt), reading.result()
+        solver = lbf.Solver.load(ckpt)
+        if not reading.done() and solver.domain.name == "tables":
+            solver.solve(Problem(terminal.typed(question), table=_STAND_IN))
+        return solver, reading.result()
 
 
 def _problem(
@@ -40,7 +44,7 @@ def _problem(
     options = [terminal.typed(choice) for choice in choices or ()]
     problem = Problem(terminal.typed(question), table=table, choices=options)
     if problem.table:
-        grid.read_all(problem.table)  # The solver then finds it in the cache.
+        linking.read(problem.question, problem.table)  # What it reads of the table is kept.
     return problem
 
 

@@ -23,10 +23,9 @@ def as_in_table(question: Sequence[Word], grid: Grid) -> tuple[Word, ...]:
     found = [_reread(word, grid) for word in question]
     for position in range(1, len(found) - 1):
         said = f"{found[position - 1].text} {found[position].text}".lower()
-        if said in ("for a", "for an") and _has_rates(grid):  # A year, at so much a month.
-            if units.named(found, position + 1):
-                one = words.split(f"1 {found[position + 1].text}")[0]
-                found[position] = one._replace(text=found[position].text)
+        if said in ("for a", "for an") and units.named(found, position + 1) and _has_rates(grid):
+            one = words.split(f"1 {found[position + 1].text}")[0]  # A year, at so much a month.
+            found[position] = one._replace(text=found[position].text)
     return tuple(found)
 
 
@@ -43,10 +42,14 @@ def _reread(word: Word, grid: Grid) -> Word:
         quantity = (read.at(0) if read and is_date else None) or quantity
     if quantity and quantity.kind == quantities.DATE:
         quantity = _in_year_of_table(quantity, grid) or quantity
-    elif quantity and quantity.value >= _THOUSAND and re.search(r"\d ?[^\W\d_]", word.text):
-        if any(line.sample and line.sample.scale > 1 for line in grid.columns):
-            return word._replace(quantity=_in_thousands(quantity))
+    elif quantity and re.search(r"\d ?[^\W\d_]", word.text) and _is_scaled(quantity, grid):
+        return word._replace(quantity=_in_thousands(quantity))
     return Word(word.text, words.key_of(quantity), quantity) if quantity else word
+
+
+def _is_scaled(amount: Quantity, grid: Grid) -> bool:
+    samples = (line.sample for line in grid.columns)
+    return amount.value >= _THOUSAND and any(each and each.scale > 1 for each in samples)
 
 
 def _in_thousands(amount: Quantity) -> Quantity:

@@ -144,7 +144,7 @@ class Operands:
         ]
 
     def _oddness(self, passing: Term) -> float:
-        """Of a filter that all or no places pass, or that runs along a row of anything but times."""
+        """Of a filter that all or no places pass, or that runs along a row for no reason."""
         rows, grid = passing.rows, self.terms.grid
         limit = self.terms.example.leaves[passing.tree[-1] - self.terms.language.first_leaf].value
         across = rows.along == COLUMNS

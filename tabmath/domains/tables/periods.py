@@ -1,6 +1,7 @@
 """The months, quarters, years and decades that a question names, in a column of dates or years."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -58,12 +59,11 @@ def _year(word: Word) -> int | None:
 def _decades(question: Sequence[Word], years: np.ndarray) -> Iterator[_Period]:
     """The 1800s are a century, and the 2000s a decade."""
     for position, word in enumerate(question):
-        ending = "".join(each.text for each in question[position + 1 : position + 3])
-        if word.text.isdecimal() and word.text.endswith("0") and len(word.text) in (2, 4):
-            if ending == "'s" or question[position + 1 : position + 2] == (words.split("s")[0],):
-                start = words.whole_year(word.text)
-                end = start + (100 if start % 100 == 0 and start < 2000 else 10)
-                yield f"{start}s", (position,), (years >= start) & (years < end)
+        ending = [each.text for each in question[position + 1 : position + 3]]
+        if re.fullmatch(r"(\d\d)?\d0", word.text) and (ending[:1] == ["s"] or ending == ["'", "s"]):
+            start = words.whole_year(word.text)
+            end = start + (100 if start % 100 == 0 and start < 2000 else 10)
+            yield f"{start}s", (position,), (years >= start) & (years < end)
 
 
 def _parts_of_years(

@@ -97,7 +97,7 @@ class Builder:
         return [self.constants[name] for name in known if not (cued and name in self.uncued)]
 
     def build(self, step: Step, pairs: Iterable[Sequence[Term]], cued: bool = False) -> list[Term]:
-        """Each of the step's operators on each pair; or only those that the question has words for."""
+        """Each of the step's operators on each pair; or only those that are `cued`."""
         names = self.language.tried_in[step].values()
         return self.join([name for name in names if not (cued and name in self.uncued)], pairs)
 
