@@ -5,7 +5,6 @@ are fitted on held-out problems. The first gives each tree's odds against "none 
 second gives the chance that the answer with the most odds is right.
 """
 
-import collections
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -92,14 +91,14 @@ def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[
     choices = list(choices)
     if not choices:
         return dict(prior)
-    columns = collections.defaultdict[str, int](lambda: len(columns))
-    start = np.array([prior[name] for name in prior if columns[name] >= 0])
     options = [signs for choice in choices for signs in choice.options]
+    names = dict.fromkeys(name for signs in (prior, *options) for name in signs)
+    columns = {name: column for column, name in enumerate(names)}
     places = [columns[name] for signs in options for name in signs]
     sizes = np.array([size for signs in options for size in signs.values()], float)
     ends = np.cumsum([0, *map(len, options)])
     matrix = sparse.csr_array((sizes, places, ends), (len(options), len(columns)))
-    start = np.pad(start, (0, len(columns) - len(start)))
+    start = np.array([prior.get(name, 0.0) for name in columns])
     owners = np.repeat(np.arange(len(choices)), [len(choice.options) for choice in choices])
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
     is_right = np.array([verdict for choice in choices for verdict in choice.right])

@@ -70,7 +70,9 @@ class Tables(Domain):
             signatures=tuple(operator.signature for operator in self.operators),
             root_type=ANSWER,
             frozen_size=frozen_size,
-            **{"reads_contents": True, "relating_layers": 2} | sizes,
+            reads_contents=True,
+            relating_layers=2,
+            **sizes,
         )
 
     @classmethod

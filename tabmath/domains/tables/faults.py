@@ -26,7 +26,7 @@ def of(reading: Reading, question: str, root: Node) -> str | None:
 
 
 def _causes(reading: Reading, question: str, root: Node) -> Iterator[str]:
-    by_leaf = {link.leaf: link for link in reading.links}
+    by_leaf: dict[object, Link] = {link.leaf: link for link in reading.links}
     used = [by_leaf[item] for item in root.items if item in by_leaf]
     for node in root.branches():
         if node.fault:

@@ -14,7 +14,7 @@ def kept_with_first[**Arguments, Result](
     def cached(owner: Any, *others: Any) -> Result:
         kept, key = vars(owner).setdefault("_kept", {}), (function, *others)
         if key not in kept:
-            kept[key] = function(owner, *others)  # type: ignore[arg-type, call-arg]
+            kept[key] = function(owner, *others)  # type: ignore[call-arg]
         return kept[key]
 
     return cached  # type: ignore[return-value]

@@ -41,7 +41,7 @@ class Operands:
         return language.of_type(term.value, NUMBERS) or term.value.value
 
     def _parts(self) -> list[Term]:
-        terms, pairs = self.terms, []
+        terms, pairs = self.terms, list[tuple[Term, Term]]()
         for column in self.columns:
             line, names = self._line(column), []
             if line.holds_dates:

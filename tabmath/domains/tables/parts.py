@@ -104,5 +104,5 @@ def _of_whole_numbers(
     """They are above 0."""
     values = np.where(known, values, 0).astype(np.int64)
     texts = Texts.of(["", *(names or map(str, range(1, values.max() + 1)))]).take(values)
-    numbers = Numbers.uniform(Quantity(Rationals.of(values)), known)  # type: ignore[arg-type]
+    numbers = Numbers.uniform(Quantity(Rationals.of(values)), known)
     return Line(line.along, texts, line.body, lambda: numbers, line.origins)

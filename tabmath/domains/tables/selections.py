@@ -110,7 +110,7 @@ def preceding(first: Selection, second: Selection) -> Selection | None:
 
 def count(first: Selection, second: Selection) -> Quantity | None:
     chosen = both(first, second)
-    return chosen and Quantity(Fraction(chosen.size))
+    return Quantity(Fraction(chosen.size)) if chosen else None
 
 
 def streak(first: Selection, second: Selection) -> Quantity | None:

@@ -168,8 +168,8 @@ class Judge:
             yield from ["gaps"] * bool((left.body > left.numbers.known).any())
             if node.name == "total" and right and right.size > 1:
                 yield "sum of years" if left.holds_years else "sum"
-        styles = [each.sample if isinstance(each, Line) else each for each in (left, right)]
-        if all(isinstance(each, quantities.Quantity) for each in styles):
+        samples = (each.sample if isinstance(each, Line) else each for each in (left, right))
+        if len(styles := [each for each in samples if isinstance(each, quantities.Quantity)]) == 2:
             kinds = {each.kind for each in styles} - {quantities.NUMBER, quantities.FRACTION}
             unlike = known.like_units and len(kinds) > 1 and quantities.TIME not in kinds
             both_money = all(each.kind == quantities.MONEY for each in styles)

@@ -97,7 +97,7 @@ def _is_spare(items: Items, place: int, own: Link, other: Link) -> bool:
 
 
 def _key(leaf: Leaf) -> tuple[str, tuple | None]:
-    return leaf.name, leaf.selection and leaf.selection.key
+    return leaf.name, leaf.selection.key if leaf.selection else None
 
 
 def _is_unknown(leaf: Leaf) -> bool:
