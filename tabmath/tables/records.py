@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from tabmath.tables import beside, cells, items, labels, looks, sections, totals
+from tabmath.tables import beside, cells, items, labels, looks, sections, tilings, totals
 from tabmath.tables.headers import Header
 from tabmath.tables.lines import ROWS, Line
 from tabmath.tables.numbers import Numbers
@@ -125,8 +125,11 @@ class Records:
         said = labels.said(data, {index: self.texts(index) for index in worded})
         measures = self._measures[:_MOST_ADDED_UP]
         is_certain = said == totals.CERTAIN
-        if not (said[~is_certain].any() or labels.may_end_in_sum(data, measures, is_certain)):
-            measures = []  # Most tables need no adding up, and so their numbers are not read yet.
+        is_doubtful = (
+            tilings.LEAST_ROWS <= len(data) <= tilings.MOST_ROWS or said[~is_certain].any()
+        )
+        if not (is_doubtful or labels.may_end_in_sum(data, measures, is_certain)):
+            measures = []  # A large table's numbers are then not read yet.
         lines = [sizes(each) for each in map(self.numbers, measures) if each is not None]
         opens = [labels.groups(data, self.texts(0))] if lines else []
         if self.sections:

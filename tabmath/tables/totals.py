@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
+from tabmath.tables import tilings
 from tabmath.tables.sheet import SMALL, matching
 
 # What a label says, from least to most. All but the last must be borne out by the numbers.
@@ -14,8 +15,8 @@ PLAIN, UNNAMED, SUMMARY, HINTED, NET, TOTAL, CERTAIN = range(7)
 _SUMMARIES: dict[str, Callable[[np.ndarray], float]] = {
     r"\b(average|avg|mean|overall)\b": np.mean,
     r"\bmedian\b": np.median,
-    r"^(max|maximum|highest)\b": np.max,
-    r"^(min|minimum|lowest)\b": np.min,
+    r"^(max|maximum|highest|top|best|high)\b": np.max,
+    r"^(min|minimum|lowest|worst|low)\b": np.min,
     r"\bcount\b": len,
 }
 _NAMES = {
@@ -60,6 +61,7 @@ def find(
                 break
             found |= more
         found |= _unnamed(_Tally(sizes, found))
+        found |= tilings.subtotals(sizes, tally.steps, found)
     return np.zeros_like(found) if found.all() else found
 
 

@@ -52,6 +52,10 @@ _MOMENT = re.compile(
 )
 # Letters, up to the end of the word or of one part of camelCase; digits; or a mark.
 _WORD = re.compile(r"[^\W\d_]+?(?:(?![^\W\d_])|(?<=[a-z]{2})(?=[A-Z][a-z]{2}))|\d+|[^\s_]")
+_SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
+_SCALED = re.compile(
+    r"(?i)\b(?:(half|a quarter|\w+ and a half)(?: of)?(?: a)?|a) (thousand|million|billion)\b"
+)
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 # Q1, A12 or 7B.
@@ -107,6 +111,12 @@ def _quantities(text: str) -> Iterator[tuple[int, int, Quantity | None]]:
                     value, quantities.FRACTION if "/" in written else quantities.NUMBER
                 )
             yield number.start, ending.end() if ending else number.end, quantity
+    for match in _SCALED.finditer(text):
+        before = numerals.find_number_words(match[1] or "")
+        size = (
+            before[0].value if before else _SHARES[match[1].split()[-1].lower()] if match[1] else 1
+        )
+        yield *match.span(), Quantity(Fraction(size * units.SCALES[match[2].lower()]))
     for number in numerals.find_number_words(text):
         yield number.start, number.end, Quantity(number.value)
 

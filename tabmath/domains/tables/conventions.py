@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -42,7 +43,11 @@ def _reread(word: Word, grid: Grid) -> Word:
         quantity = (read.at(0) if read and is_date else None) or quantity
     if quantity and quantity.kind == quantities.DATE:
         quantity = _in_year_of_table(quantity, grid) or quantity
-    elif quantity and re.search(r"\d ?[^\W\d_]", word.text) and _is_scaled(quantity, grid):
+    elif (
+        quantity
+        and re.search(r"\d ?[^\W\d_]|illion|thousand", word.text)
+        and _is_scaled(quantity, grid)
+    ):
         return word._replace(quantity=_in_thousands(quantity))
     return Word(word.text, words.key_of(quantity), quantity) if quantity else word
 
@@ -74,15 +79,20 @@ def _in_year_of_table(date: Quantity, grid: Grid) -> Quantity | None:
 
 
 def asked_unit(question: Sequence[Word]) -> str | None:
-    """The unit of "in grams" or "how many hours"."""
+    """The unit of "in grams" or "how many hours"; or "/year", for "per year" or "yearly"."""
     texts = [word.text for word in question]
     leads = (p for p in range(1, len(texts)) if _BEFORE_A_UNIT.search(" ".join(texts[:p][-2:])))
-    return next(filter(None, (units.named(question, position) for position in leads)), None)
+    named = next(filter(None, (units.named(question, position) for position in leads)), None)
+    starts = (p for p, word in enumerate(question) if word.text.lower() not in ("a", "an"))
+    rates = {units.per_at(question, position)[0] for position in starts} - {""}
+    return named or (f"/{rates.pop()}" if len(rates) == 1 else None)
 
 
 def converted(number: Quantity, unit: str) -> Quantity | None:
     """None if it is not converted. A table with no stated scale may be on the one that is asked."""
     try:
+        if unit.startswith("/"):
+            return _for_one(number, unit[1:])
         result = quantities.in_unit(number, unit)
     except NoValue:
         return None
@@ -92,3 +102,15 @@ def converted(number: Quantity, unit: str) -> Quantity | None:
         if not result or result.value == number.value or (is_doubtful and result.scale > 1)
         else result
     )
+
+
+def _for_one(rate: Quantity, unit: str) -> Quantity | None:
+    """$12 a month is $144 a year."""
+    if (
+        rate.per == unit
+        or not units.measure(unit)
+        or units.measure(rate.per) != units.measure(unit)
+    ):
+        return None
+    amount = quantities.multiply(rate, Quantity(Fraction(1), quantities.NUMBER, unit))
+    return amount and amount._replace(per=unit)

@@ -12,9 +12,8 @@ _NOT = r"not\b|no\b|n't|\bnon|never|neither|without|fail"
 _EXTREME = r"\w{2,}est\b|most|least|more\b|less\b|\w{3,}er\b|top|best|worst|first|last|max|min"
 _EXTREME += r"|w[io]n|lead|recent|next|bottom|peak|final|debut|1st"
 _CHANGE = r"differ|chang|increas|decreas|more|less|few|\w+er than|\w+er (is|was|did|does|are)\b"
-_CHANGE += (
-    r"|between|long|after|before|apart|gap|margin|by how|\bby\W*$|grow|minus|left|behind|need"
-)
+_CHANGE += r"|between|long|after|before|apart|gap|margin|by how|\bby\W*$|grow|minus|left|behind"
+_CHANGE += r"|need|days|nights"
 
 _WORDS = {
     ("where>", ">"): rf"{_MORE}|{_NOT}|any|least|w[io]n|better|between|outside|ris|ros|grew|incr",
@@ -28,14 +27,18 @@ _WORDS = {
         "top",
         "bottom",
     ): r"(top|bottom|first|last|\w+est|best|worst) (\d+|two|three|four|five|six|ten)"
-    r"|(\d+|two|three|four|five|ten) (\w+est|best|worst|most|least|top)",
+    r"|(\d+|two|three|four|five|ten) (\w+est|best|worst|most|least|top)"
+    r"|(which|what|name the) (\d|two|three|four|five) ",
     ("nthlargest", "nthsmallest"): r"second|third|fourth|fifth|sixth|seventh|ninth|\dth|2nd|3rd"
     r"|next (\w+est|most|to last)|runner",
     ("order", "first", "last"): r"first|last|top|bottom|earliest|latest|recent|final|begin|start"
     r"|debut|1st|second|third|fourth|fifth|end\b|open|current|oldest|newest|listed|w[io]n",
     ("next", "after"): r"after|next|follow|below|under|behind|succe|later|subsequent|since|before"
-    r"|previous|replac|lower",
-    ("previous", "before"): r"before|previous|prior|above|prece|ahead|earlier|over|until|after"
+    r"|previous|replac|lower|then",
+    (
+        "previous",
+        "before",
+    ): r"before|previous|prior|above|prece|predec|ahead|earlier|over|until|after"
     r"|front|higher|next",
     ("through",): r"from|between|through|until|\d ?[-–] ?\d|\bto\b",
     ("except",): rf"{_NOT}|other|besides?|except|apart|aside|outside|exclud|also|else|along|after"

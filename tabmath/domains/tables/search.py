@@ -250,5 +250,5 @@ def _kind(term: Term) -> str:
 def _has_percent(example: TableExample) -> bool:
     """Without one in sight, a percentage would only match by chance."""
     numbers = [example.answer, *(word.quantity for word in example.reading.words)]
-    said = any(word.key.startswith(("percent", "%")) for word in example.reading.words)
+    said = any(word.key.startswith(("percent", "%", "shar")) for word in example.reading.words)
     return said or any(getattr(number, "kind", None) == quantities.PERCENT for number in numbers)
