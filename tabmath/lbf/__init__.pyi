@@ -1,6 +1,7 @@
 from . import batches as batches
 from . import pictures as pictures
 from . import reading as reading
+from .accuracy import calibrate as calibrate
 from .batches import Batch as Batch
 from .batches import Vocabulary as Vocabulary
 from .beams import beam_search as beam_search

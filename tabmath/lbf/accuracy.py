@@ -42,6 +42,25 @@ def attempt(
     ]
 
 
+def calibrate(solver: Solver, problems: Sequence[Problem]) -> list[Attempt]:
+    """Fits the solver's ranking and confidence, in place.
+
+    Args:
+        solver: Its `value_weights` are replaced.
+        problems: With their answers. It must not have been trained on them.
+
+    Returns:
+        Its attempts at them, as it then ranks them.
+    """
+    solver.value_weights = None
+    attempts = attempt(solver, problems)
+    solver.value_weights = solver.domain.fit_weights((a.beam, a.verdicts()) for a in attempts)
+    return [
+        a if isinstance(a.example, str) else a._replace(beam=solver.rank(a.example, a.beam))
+        for a in attempts
+    ]
+
+
 def accuracies(attempts: Sequence[Attempt], beam_size: int = 5) -> dict[str, float]:
     """Acc@k in percent: the share of all the top k trees that are right, so it falls with k."""
     return {

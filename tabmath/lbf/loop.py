@@ -201,14 +201,8 @@ class _Trainer(Trainer[_Progress]):
     def _tune(self) -> tuple[Solver, dict[str, float]]:
         """The solver as it stands, with its ranking fitted, and how it does on the tuning part."""
         solver = self.solver(devices.local(self.state.params), None)
-        attempts = accuracy.attempt(solver, self.tuning, self.settings.beam_size)
-        if self.settings.ranking == "values":
-            solver.value_weights = self.domain.fit_weights((a.beam, a.verdicts()) for a in attempts)
-        if solver.value_weights:
-            attempts = [
-                a if isinstance(a.example, str) else a._replace(beam=solver.rank(a.example, a.beam))
-                for a in attempts
-            ]
+        fits = self.settings.ranking == "values"
+        attempts = (accuracy.calibrate if fits else accuracy.attempt)(solver, self.tuning)
         return solver, accuracy.accuracies(attempts, self.settings.beam_size)
 
     @override
