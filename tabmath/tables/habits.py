@@ -155,7 +155,7 @@ def _is_stopwatch(header: str, texts: Sequence[str]) -> bool:
     found = [match for text in texts if (match := _COLONS.match(text))]
     if not found or any(re.search(r"(?i)\d ?[ap]\.?m\b", text) for text in texts):
         return False
-    if any(match[4] for match in found):
+    if any(match[4] for match in found) or re.search(r"(?i)(?<!:)\bm+:ss", header):
         return True
     if _HOURS.search(header):
         return False

@@ -13,10 +13,13 @@ def subtotals(sizes: np.ndarray, steps: np.ndarray, left_out: np.ndarray) -> np.
     """
     found, places = np.zeros(len(left_out), bool), np.flatnonzero(~left_out)
     if LEAST_ROWS <= len(places) <= MOST_ROWS:
+        if np.allclose(2 * sizes[:, places[-1]], sizes[:, places[:-1]].sum(1), rtol=1e-9):
+            found[places[-1]] = len(_heads(sizes[:, places[-2::-1]] / steps)) > 1
+            places = places[: len(places) - found.sum()]  # Their grand total.
         for order in (places, places[::-1]):
             heads = _heads(sizes[:, order] / steps)
             found[order[heads]] = len(heads) > 1
-            if found.any():
+            if len(heads) > 1:
                 break
     return found
 

@@ -22,6 +22,7 @@ _SUMMARIES: dict[str, Callable[[np.ndarray], float]] = {
 _NAMES = {
     SUMMARY: "|".join(_SUMMARIES),
     HINTED: r"total|\b(sum|overall|combined|altogether|consolidated|aggregate|career|ytd|gesamt)\b"
+    r"|\b(in all|so far|to date|payable|together|every(one|thing))\b|wide$"
     r"|^(all|both|whole|entire|full year|world$|worldwide|nationwide|summe|suma)( |:|$)|[合总]计",
     NET: r"\b(net|gross profit)\b",
     TOTAL: r"\b(sub)?totals?\b",
@@ -201,5 +202,7 @@ def _unnamed(tally: _Tally) -> np.ndarray:
         agree = np.isclose(values, sums, rtol=1e-9, atol=0) & (counts > 1)
         if agree.any() and 4 * agree.sum() >= 3 * (counts > 1).sum():
             digits = np.log10(np.maximum(abs(values) / tally.steps, 1))[agree].sum()
-            found[place] = counts[agree].sum() >= 5 and digits >= (2 if counts.max() > 2 else 4)
+            terms = counts[agree].sum()
+            is_many = terms >= 5 and digits >= (2 if counts.max() > 2 else 4)
+            found[place] = is_many or (counts.max() > 2 and digits >= 2.5)
     return found

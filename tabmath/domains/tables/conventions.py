@@ -15,6 +15,7 @@ from tabmath.tables.words import Word
 
 _SLASHED = re.compile(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?")
 _MOST_DATES = 2000  # That are looked at, to learn a column's conventions.
+_ONE_OF_A_UNIT = re.compile("(for|over|under|than|within|least|most) an?")  # As in "over an hour".
 _THOUSAND = 1000
 _BEFORE_A_UNIT = re.compile(r"(?i)\b(in|into|many|convert\w* to)$")
 
@@ -24,8 +25,9 @@ def as_in_table(question: Sequence[Word], grid: Grid) -> tuple[Word, ...]:
     found = [_reread(word, grid) for word in question]
     for position in range(1, len(found) - 1):
         said = f"{found[position - 1].text} {found[position].text}".lower()
-        if said in ("for a", "for an") and units.named(found, position + 1) and _has_rates(grid):
-            one = words.split(f"1 {found[position + 1].text}")[0]  # A year, at so much a month.
+        is_one = _ONE_OF_A_UNIT.fullmatch(said) and units.named(found, position + 1)
+        if is_one and (not said.startswith("for") or _has_rates(grid)):
+            one = words.split(f"1 {found[position + 1].text}")[0]
             found[position] = one._replace(text=found[position].text)
     return tuple(found)
 

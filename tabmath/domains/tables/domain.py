@@ -21,7 +21,7 @@ from tabmath.networks.table_gts import TableGts
 from tabmath.problems import Problem
 
 _MOST_LABELS = 8
-_ON_REAL_TABLES = 0.5  # The share of the synthetic problems.
+_ON_REAL_TABLES = 0.35  # The share of the synthetic problems.
 _NO_ANSWER = Solution(None, "no answer", 0, None, (), reasons=("No likely program has a value.",))
 
 

@@ -56,6 +56,8 @@ class Names:
         wanted = np.zeros(groups.max() + 1, bool)
         wanted[self._groups[list(indexes)]] = True
         mask = wanted[groups]
+        if (data := mask > self.grid.records.is_total).any():  # A subtotal is not one of its rows.
+            mask = data
         return Selection(self.grid, ROWS, mask, named=np.count_nonzero(mask) == 1)
 
     def _leaf(self, index: int) -> Leaf:

@@ -31,7 +31,7 @@ from tabmath.tables import cells, quantities
 _MARGIN = 4.0  # How much more than the simplest tree another may cost.
 # These bound the work for any problem.
 _MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 100, 320, 10, 40, 100
-_REVISION = 9  # In the cache's keys. Raise it with any change to what is found.
+_REVISION = 10  # In the cache's keys. Raise it with any change to what is found.
 
 
 def prices(example: TableExample) -> list[Price]:

@@ -25,7 +25,7 @@ from tabmath.tables.grid import Grid
 _SHEETS_AT_HAND = 80
 _QUESTIONS_A_SHEET = 5
 _TRIES = 60
-_SPOILED = 0.1  # The share whose table loses a row or a column that the question needs.
+_SPOILED = 0.14  # The share whose table loses a row or a column that the question needs.
 
 
 def generate(count: int, language: Language | None = None, seed: int = 0) -> list[TableExample]:
