@@ -16,5 +16,6 @@ if __name__ == "__main__":
     for path in sorted((FOLDER.parents[1] / "problems").glob("*tuning.jsonl")):
         problems += data.own.read(path, unanswered=True)
     solver = lbf.Solver.load(FOLDER)
+    solver.value_weights = None
     lbf.calibrate(solver, problems)
     solver.save(FOLDER, half=True)

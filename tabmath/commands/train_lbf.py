@@ -31,16 +31,14 @@ def main(values: flags.Flags) -> None:
     from tabmath.lbf import initialization, usable
 
     runs.set_up_jax(values)
-    start, source = (
-        lbf.Solver.load(values.ckpt) if values.ckpt else None,
-        values.fill(splits.Source),
-    )
+    start = lbf.Solver.load(values.ckpt) if values.ckpt else None
+    source = values.fill(splits.Source)
     train, tuning, test = source.train_tuning_and_test()
     train = source.first("train", train, values.train_number)
     train, tuning = values.fill(splits.More).added(source, train, tuning)
     test = source.first("test", test, values.test_number)
     if start:
-        values.default_to(**start.settings, lr=_FINE_TUNING_LR)
+        values.default_to(**start.settings, lr=_FINE_TUNING_LR, beam_size=start.beam_size)
     else:
         values.default_to(**domain_settings(domains.for_problems(train).name))
         values.default_to(constants=values.fill(TrainSettings).domain_type.constants_for(train))

@@ -20,7 +20,7 @@ _SURE = "sure: "  # Begins the names of the second model's weights.
 _LOG_ODDS = f"{_SURE}log odds"
 _FOLDS = 4
 _STIFFNESS, _STIFFNESS_OF_SURE = 4.0, 12.0  # The inverse variances of the weights' priors.
-_LEAST = 1e-6
+_LEAST, _FAINT = 1e-6, 0.003
 
 
 class _Choice(NamedTuple):
@@ -63,7 +63,8 @@ def fit(
             if ranked := _shared_out(beam, weights):
                 is_right = verdicts[[each.tree for each in beam].index(ranked[0].tree)]
                 leads.append(_Choice([_lead(ranked)[1], {}], [is_right, not is_right]))
-    return _fitted(choices, prior, _STIFFNESS) | _fitted(leads, {_LOG_ODDS: 1}, _STIFFNESS_OF_SURE)
+    of_sure = {_LOG_ODDS: 1.0} | {name: prior[name] for name in prior if name.startswith(_SURE)}
+    return _fitted(choices, prior, _STIFFNESS) | _fitted(leads, of_sure, _STIFFNESS_OF_SURE)
 
 
 def _score(signs: Signs | None, weights: Signs) -> float:
@@ -79,9 +80,14 @@ def _shared_out(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
 
 def _lead(ranked: Sequence[Solution]) -> tuple[float, Signs]:
     """The first answer's share, and the signs by which the second model judges it."""
-    share = sum(each.probability for each in ranked if each.value == ranked[0].value)
-    signs = {_SURE + name: size for name, size in (ranked[0].signs or {}).items()}
-    return share, signs | {_LOG_ODDS: math.log(share / max(1 - share, _LEAST))}
+    best, *others = solutions.merge(ranked)
+    share, runner_up = best.probability, others[0].probability if others else 0
+    signs = dict(best.signs or {}) | {
+        "agreeing trees": math.log(sum(each.value == best.value for each in ranked)),
+        "runner-up": math.log(runner_up + _FAINT) - math.log(_FAINT),
+    }
+    odds = {_LOG_ODDS: math.log(share / max(1 - share, _LEAST))}
+    return share, {_SURE + name: size for name, size in signs.items()} | odds
 
 
 def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[str, float]:

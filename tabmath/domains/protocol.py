@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tabmath.networks.gts import Gts
 
 type ValueWeights = Mapping[str, float] | None
+type Judged = Iterable[tuple[Sequence[Solution], Sequence[bool]]]  # Beams, with their verdicts.
 
 
 class Example(Protocol):
@@ -112,10 +113,8 @@ class Domain(Protocol):
         """The beam in its final order, with its final probabilities."""
         return beam
 
-    def fit_weights(
-        self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
-    ) -> dict[str, float] | None:
-        """The `weights` for `rank`, if it takes any, from beams and their verdicts."""
+    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float] | None:
+        """The `weights` for `rank`, if it takes any. With few beams, they may stay near `start`."""
         return None
 
     def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:

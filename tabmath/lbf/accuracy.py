@@ -46,15 +46,16 @@ def calibrate(solver: Solver, problems: Sequence[Problem]) -> list[Attempt]:
     """Fits the solver's ranking and confidence, in place.
 
     Args:
-        solver: Its `value_weights` are replaced.
+        solver: Its `value_weights` are replaced. With few problems, they change little.
         problems: With their answers. It must not have been trained on them.
 
     Returns:
         Its attempts at them, as it then ranks them.
     """
-    solver.value_weights = None
+    start, solver.value_weights = solver.value_weights, None
     attempts = attempt(solver, problems)
-    solver.value_weights = solver.domain.fit_weights((a.beam, a.verdicts()) for a in attempts)
+    judged = ((each.beam, each.verdicts()) for each in attempts)
+    solver.value_weights = solver.domain.fit_weights(judged, start)
     return [
         a if isinstance(a.example, str) else a._replace(beam=solver.rank(a.example, a.beam))
         for a in attempts

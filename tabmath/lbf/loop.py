@@ -96,6 +96,7 @@ class _Trainer(Trainer[_Progress]):
     ) -> None:
         self.settings, self.method, self.tuning = settings, METHODS[settings.method], tuning
         initialization.check(settings, start)
+        self.start_weights = start.value_weights if start else None
         self.domain = start.domain if start else settings.make_domain()
         usable.check_any(self.domain, problems, "the training part")
         usable.check_any(self.domain, tuning, "the tuning part")
@@ -200,8 +201,8 @@ class _Trainer(Trainer[_Progress]):
 
     def _tune(self) -> tuple[Solver, dict[str, float]]:
         """The solver as it stands, with its ranking fitted, and how it does on the tuning part."""
-        solver = self.solver(devices.local(self.state.params), None)
         fits = self.settings.ranking == "values"
+        solver = self.solver(devices.local(self.state.params), self.start_weights if fits else None)
         attempts = (accuracy.calibrate if fits else accuracy.attempt)(solver, self.tuning)
         return solver, accuracy.accuracies(attempts, self.settings.beam_size)
 

@@ -1,6 +1,6 @@
 """Plain word problems, as a `Domain`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import override
 
@@ -11,7 +11,7 @@ from tabmath.domains.arithmetic import arrays, evaluator, examples, fixing, rank
 from tabmath.domains.arithmetic.examples import Example
 from tabmath.domains.arithmetic.operators import OPERATORS
 from tabmath.domains.programs import Tree
-from tabmath.domains.protocol import Domain, Fixer, ValueWeights
+from tabmath.domains.protocol import Domain, Fixer, Judged, ValueWeights
 from tabmath.domains.solutions import Solution
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.networks.gts import Gts
@@ -72,9 +72,7 @@ class Arithmetic(Domain):
         return ranking.rank(beam, weights) if weights else beam
 
     @override
-    def fit_weights(
-        self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
-    ) -> dict[str, float]:
+    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float]:
         return ranking.fit(beams)
 
     @override

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from tabmath.domains import calibration, solutions
 from tabmath.domains.calibration import Signs
 from tabmath.domains.solutions import Solution
+from tabmath.domains.tables import omissions
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.signs import Judge
 
@@ -14,10 +15,12 @@ PRIOR = {"log p": 0.74, "log rest": -0.74, "unknown words": -1.0}
 PRIOR |= {"cell left out": -2.0, "period left out": -2.0, "column left out": -0.3}
 PRIOR |= {"number left out": -1.5, "guessed column": -0.5, "odd value": -1.7, "zero": -1.0}
 PRIOR |= {"negative": -1.0, "unlike units": -1.5, "circular": -2.0, "no answer": -1.0}
+PRIOR |= {"year left out": -1.5, "no row named, unmatched names": -1.5, "other first word": -1.0}
 
 _UNFORESEEN = 0.004  # The chance of a right tree that the network would never think of.
 _RIVAL = 0.15
 _MOST_SOURCES = 24
+_OFTEN_WRONG = "On held-out questions, answers like this one were too often wrong."
 _NOT_ANSWERED = "The table does not seem to hold what the question asks about."
 
 
@@ -25,9 +28,9 @@ def described(
     example: TableExample, beam: Sequence[Solution], known: Container[str]
 ) -> list[Solution]:
     """The trees that give an answer or say that there is none, with their signs."""
-    judge, no_answer = Judge(example), example.language.no_answer
+    judge, no_answer = Judge(example, known), example.language.no_answer
     kept = [each for each in beam if each.value is not None or each.tree == no_answer]
-    question = judge.of_question(known)
+    question = judge.of_question()
     rest = max(1 - sum(each.probability for each in kept), 0) + _UNFORESEEN
     spread = -sum(p * math.log(p) for each in solutions.merge(kept) if (p := each.probability))
 
@@ -57,30 +60,38 @@ def ranked(
     best, grid = found[0], example.reading.grid
     sources = [*dict.fromkeys(map(grid.describe, best.cells[:_MOST_SOURCES]))]
     sources += ["and more"] * (len(best.cells) > _MOST_SOURCES)
-    reasons = _reasons(Judge(example), solutions.merge(found), known)
+    reasons = _reasons(example, solutions.merge(found), known)
     return [best._replace(reasons=tuple(reasons), sources=tuple(sources)), *found[1:]]
 
 
-def _reasons(judge: Judge, answers: Sequence[Solution], known: Container[str]) -> Iterator[str]:
+def _reasons(
+    example: TableExample, answers: Sequence[Solution], known: Container[str]
+) -> Iterator[str]:
     best, *others = answers
     if best.value is None:
         yield _NOT_ANSWERED
     elif best.confident:
         return
     else:
-        yield from _misfits(judge, best)
-        for other in (each for each in others if each.probability >= _RIVAL):
-            yield _NOT_ANSWERED if other.value is None else f"It may instead be {other.shown}."
-    if strange := judge.strange_words(known):
-        yield f"Neither the table nor the solver knows {', '.join(map(repr, strange))}."
+        rivals = (each for each in others if each.probability >= _RIVAL)
+        doubts = [
+            _NOT_ANSWERED if e.value is None else f"It may instead be {e.shown}." for e in rivals
+        ]
+        yield from [*_misfits(example, best), *doubts] or [_OFTEN_WRONG]
+    reading = example.reading
+    strange = dict.fromkeys(
+        omissions.unknown_names(reading) + omissions.unknown_words(reading, known)
+    )
+    if strange:
+        yield f"Nothing in the table matches {', '.join(map(repr, strange))}."
 
 
-def _misfits(judge: Judge, best: Solution) -> Iterator[str]:
-    used, signs = judge.used(best), best.signs or {}
-    for link in judge.left_out(used):
+def _misfits(example: TableExample, best: Solution) -> Iterator[str]:
+    used, signs = omissions.used(example, best.tree), best.signs or {}
+    for link in omissions.left_out(example.reading, used):
         if link.score == 1:
             yield f"The question names {link.leaf.name}, which the steps do not use."
-    for link in judge.guessed(used):
+    for link in omissions.guessed_columns(example.reading, used):
         yield f"The question does not name the column {link.leaf.name}."
     wordings = {
         "unheeded": "The steps may not do all that the question's words ask.",

@@ -1,6 +1,6 @@
 """Questions about tables, as a `Domain`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, override
 
@@ -8,7 +8,7 @@ from tabmath import domains
 from tabmath.domains import calibration, notation, solutions
 from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
-from tabmath.domains.protocol import Domain, ValueWeights
+from tabmath.domains.protocol import Domain, Judged, ValueWeights
 from tabmath.domains.solutions import Solution
 from tabmath.domains.tables import arrays, confidence, excerpts, labels, search, synthetic
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
@@ -43,6 +43,7 @@ class Tables(Domain):
             raise ValueError(f"A table's constants are pairs like shortage/surplus, not {bad[0]}.")
         self.constants = tuple(constants)
         tokens = tokens or (*OPERATORS, *CONSTANTS)
+        self.encoder: dict[str, Any] = {"reads_contents": True, "relating_layers": 2}
         first_leaf = tokens.index(CONSTANTS[0])
         self.language = Language(self.constants, (*tokens[:first_leaf],), (*tokens[first_leaf:],))
 
@@ -70,8 +71,7 @@ class Tables(Domain):
             signatures=tuple(operator.signature for operator in self.operators),
             root_type=ANSWER,
             frozen_size=frozen_size,
-            reads_contents=True,
-            relating_layers=2,
+            **self.encoder,
             **sizes,
         )
 
@@ -98,12 +98,9 @@ class Tables(Domain):
         return confidence.ranked(example, beam, vocabulary, weights)
 
     @override
-    def fit_weights(
-        self, beams: Iterable[tuple[Sequence[Solution], Sequence[bool]]]
-    ) -> dict[str, float]:
-        return calibration.fit(
-            [each for each in beams if each[0] and each[0][0].signs], confidence.PRIOR
-        )
+    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float]:
+        described = [(beam, verdicts) for beam, verdicts in beams if beam and beam[0].signs]
+        return calibration.fit(described, start or confidence.PRIOR)
 
     @override
     def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
@@ -141,4 +138,7 @@ class Tables(Domain):
     def from_metadata(cls, stored: Mapping[str, Any]) -> Self:
         if not set(stored["language"]) <= {*OPERATORS, *CONSTANTS}:
             raise ValueError("The solver has operators that this version of tabmath lacks.")
-        return cls(stored["constants"], stored["language"])
+        domain = cls(stored["constants"], stored["language"])
+        # So that a run from a stored solver has that solver's layers.
+        domain.encoder = {n: stored["model"][n] for n in domain.encoder if n in stored["model"]}
+        return domain

@@ -1,13 +1,12 @@
 """Signs that a tree does or does not fit its question, which `calibration` weighs."""
 
 import collections
-import functools
 import math
 import re
 from collections.abc import Container, Iterator
 
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import cues, links, mentions, operators
+from tabmath.domains.tables import cues, filters, links, omissions, operators, profiles, summaries
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -20,6 +19,7 @@ _ASKED = re.compile(
     r"|number of|^(?:name|list|tell)|^(?:is|was|are|were|did|does|do|has)\b"
 )
 _PLURAL = re.compile(r"(?:which|what) (?:\w+ )?\w+[^su]s\b|(?:what|who|which) (?:are|were)|list\b")
+_BY_ORDER = {"next", "previous", "after", "before", "first", "last", "order"}
 # Words that hardly ever come without one of these operators.
 _TELLING = {
     r"average|\bmean\b": {"mean", "meanby", "rowmeans", "/"},
@@ -37,90 +37,74 @@ _TELLING = {
 
 
 class Judge:
-    """Of one example's trees."""
+    """Of one example's trees. `known` are the solver's words."""
 
-    def __init__(self, example: TableExample) -> None:
+    def __init__(self, example: TableExample, known: Container[str]) -> None:
         self.example, self.reading = example, example.reading
         self.text = example.problem.question.lower()
         self.asked = found[0] if (found := _ASKED.search(self.text)) else "nothing"
         self.offers = "with or" if " or " in self.text else "with no or"
         self.uncued = cues.missing(self.text)
         self.telling = [names for words, names in _TELLING.items() if re.search(words, self.text)]
-
-    def of_question(self, known: Container[str]) -> dict[str, float]:
-        """`known` are the solver's words."""
-        reading, strange = self.reading, self.strange_words(known)
-        said = [word for _, word in self._unmatched if mentions.says_something(word)]
-        capitals = [w for p, w in self._unmatched if p > 1 and w.text.istitle()]
-        return {
-            "any": 1,
-            f"asks {self.asked}": 1,
-            "unknown words": min(len(strange), 3),
-            "unmatched words": math.log1p(len(said)),
-            "unmatched names": min(len(capitals), 2),
-            "rows": math.log10(min(reading.grid.height, 100)),
-            "statement": bool(reading.grid.header_line.numbers),
-            "sections": reading.grid.sections is not None,
+        self.unmatched = omissions.unmatched(self.reading)
+        self.doubts = {
+            "unknown words": min(len(omissions.unknown_words(self.reading, known)), 3),
+            "unmatched words": math.log1p(len(self.unmatched)),
+            "unmatched names": min(len(omissions.unknown_names(self.reading)), 2),
         }
 
-    @functools.cached_property
-    def _unmatched(self) -> list:
-        reading = self.reading
-        matched = {p for link in reading.links for match in link.matches for p in match.positions}
-        last = reading.sentence_ends[-1]
-        return [(p, w) for p, w in enumerate(reading.words) if p not in matched and p > last]
-
-    def strange_words(self, known: Container[str]) -> list[str]:
-        texts = (word.text for _, word in self._unmatched)
-        return [text for text in texts if text.isalpha() and text.lower() not in known]
+    def of_question(self) -> dict[str, float]:
+        grid = self.reading.grid
+        loose = sum(bool(line.numbers and line.numbers.loose) for line in grid.columns)
+        return self.doubts | {
+            "any": 1,
+            f"asks {self.asked}": 1,
+            "rows": math.log10(min(grid.height, 100)),
+            "columns": math.log(len(grid.columns) / 4),
+            "loose columns": math.log1p(loose),
+            "statement": bool(grid.header_line.numbers),
+            "sections": grid.sections is not None,
+        }
 
     def of_tree(self, solution: Solution) -> dict[str, float]:
         root = self.example.tracer.run(self.example.items(solution.tree))
-        used, signs = self.used(solution), collections.defaultdict[str, float](float)
-        tokens = self.example.language.tokens
-        names = {name for name, token in tokens.items() if token in solution.tree}
-        for link in self.left_out(used):
-            kind = link.kind or link.role
-            signs[f"{kind} left out" if link.score == 1 else f"partial {kind} left out"] += (
-                link.score
-            )
+        used = omissions.used(self.example, solution.tree)
+        names = {n for n, token in self.example.language.tokens.items() if token in solution.tree}
+        signs = self._of_links(used) | {
+            "uncued": len(names & self.uncued),
+            "unheeded": sum(not names & wanted for wanted in self.telling),
+            "size": len(solution.tree) / 4,
+        }
+        if root.name in ("count", "distinct"):  # People miscount, and so do answer keys.
+            signs["long count"] = math.log1p(min(float(solution.value or 0), 50))
+        elif isinstance(solution.value, str):
+            signs["long text"] = math.log(max(len(solution.value.split()), 1))
+        found = [f"has {name}" for name in sorted(names)] + [*self._of_value(solution, root, used)]
+        if names & _BY_ORDER and "time falls" in profiles.of_table(self.reading.grid):
+            found.append("order against time")
+        found += [name for node in root.branches() for name in self._of_node(node)]
+        return {name: size for name, size in (signs | dict.fromkeys(found, 1)).items() if size}
+
+    def _of_links(self, used: list[Link]) -> dict[str, float]:
+        signs = collections.defaultdict[str, float](float)
+        for link in omissions.left_out(self.reading, used):
+            is_year = link.role == links.NUMBER and filters.is_year(link.leaf.value)
+            kind = "year" if is_year else link.kind or link.role
+            signs[f"{'partial ' * (link.score < 1)}{kind} left out"] += link.score
         for link in used:
             signs[f"{link.kind or link.role} used"] += 1
             signs[f"weak {link.role}"] += 1 - link.score
-        signs["guessed column"] = len(self.guessed(used))
-        signs["uncued"] = len(names & self.uncued)
-        signs["unheeded"] = sum(not names & wanted for wanted in self.telling)
-        signs["size"] = len(solution.tree) / 4
-        found = [f"has {name}" for name in sorted(names)] + [*self._of_value(solution, root, used)]
-        for name in found + [name for node in root.branches() for name in self._of_node(node)]:
-            signs[name] = 1
-        return {name: size for name, size in signs.items() if size}
-
-    def used(self, solution: Solution) -> list[Link]:
-        numbered = enumerate(self.reading.links, self.example.first_link)
-        return [link for token, link in numbered if token in solution.tree]
-
-    def guessed(self, used: list[Link]) -> list[Link]:
-        """Columns that the question does not name, where there was a choice."""
-        measures = self.reading.grid.measures
-        plain = (0, *measures) if len(measures) == 1 else (0,)
-        return [x for x in used if x.role == links.COLUMN and not (x.matches or x.column in plain)]
-
-    def left_out(self, used: list[Link]) -> Iterator[Link]:
-        """What the question proper names and the tree lacks. A story may mention anything."""
-        reading = self.reading
-        covered = {p for link in used for match in link.matches for p in match.positions}
-        homes = {0, *(link.column for link in used if link.role == links.CELL)}
-        for link in sorted(reading.links, key=lambda link: -link.score):
-            if not link.matches or link.positions[0] <= reading.sentence_ends[-1]:
-                continue
-            if covered.issuperset(link.positions) or (
-                link.role == links.COLUMN and link.column in homes
-            ):
-                continue
-            if link.role != links.NUMBER or reading.words[link.positions[0]].in_digits:
-                covered.update(link.positions)
-                yield link
+            signs[f"rival {link.role}"] = bool(omissions.rivals(self.reading, link))
+            if link.role == links.CELL and 0 < link.score < 1:  # Pineapple juice, for Lime juice.
+                signs["other first word"] += link.positions[0] - 1 in self.unmatched
+        signs["guessed column"] = len(omissions.guessed_columns(self.reading, used))
+        gaps = {
+            "no row named": not any(link.role != links.COLUMN for link in used),
+            "no column named": not any(x.role == links.COLUMN and x.matches for x in used),
+            "guessed column": bool(signs["guessed column"]),
+        }
+        crossed = {f"{a}, {b}": gaps[a] * size for a in gaps for b, size in self.doubts.items()}
+        return dict(signs) | crossed
 
     def _of_value(self, solution: Solution, root: Node, used: list[Link]) -> Iterator[str]:
         value = solution.value
@@ -129,11 +113,27 @@ class Judge:
         if isinstance(value, str) and len(solution.items) > 1:
             yield "list" if _PLURAL.search(self.text) else "odd value"
             yield from ["long list"] * (len(solution.items) > 4)
+        elif isinstance(value, str):
+            yield from ["text in parts"] * bool(re.search(r"[,(/]", value))
         elif value is not None and not isinstance(value, str):
             yield from ["zero"] * (value == 0) + ["negative"] * (value < 0)
             yield from [f"count of {min(value, 3)}"] * (root.name == "count")
+        added = [n.items for n in root.branches() if n.name == "total" and "/" not in root.items]
+        yield from ["circular"] * ("+" in root.items and len(set(added)) < len(added))
+        if root.name == "count":
+            yield from self._of_count(root)
         if root.name in ("cell", "commonest", "rarest", "total") and not root.children[0].name:
             yield from self._of_source(root, used)
+
+    def _of_count(self, root: Node) -> Iterator[str]:
+        """Whether the things that the question names are one to a row."""
+        named = (x for x in self.reading.links if x.role == links.COLUMN and x.score > 0.4)
+        counted = min(named, key=lambda link: link.matches[0].positions, default=None)
+        if counted and (rows := root.operands()[1]):
+            things = summaries.distinct(counted.leaf.value, rows)
+            yield from ["count with repeats"] * bool(things and things.value != rows.size)
+            yield from ["count of a measure"] * (counted.column in self.reading.grid.measures)
+        yield from ["count of all"] * (root.children[1].result is root.children[0].result)
 
     def _of_source(self, root: Node, used: list[Link]) -> Iterator[str]:
         """About the column that the answer is taken from."""
@@ -178,7 +178,7 @@ class Judge:
 
 def _kind(solution: Solution, root: Node) -> str:
     number = getattr(root.result, "quantity", root.result)
-    if isinstance(root.result, bool):
+    if str(solution.value).lower() in ("yes", "no", "yes, no", "no, yes"):
         return "yes or no"
     if root.name in ("count", "distinct", "streak"):
         return "a count"
