@@ -16,12 +16,14 @@ from tabmath.tables.integers import Integers
 from tabmath.tables.numbers import Numbers
 from tabmath.tables.quantities import Quantity
 from tabmath.tables.rationals import Rationals
+from tabmath.tables.sheet import as_mask
 from tabmath.tables.texts import Texts
 
 _PLAIN = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 _GROUPED = r"^(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?$"
 _FORM = r"^(?P<before>[^0-9]*)(?P<digits>[0-9][0-9,.]*)(?P<after>(?:[^0-9,.][^0-9]*)?)$"
 _ISO = rf"^[1-9][0-9]{{3}}-[0-9][0-9]-[0-9][0-9](?:{habits.TIME_OF_DAY})?$"
+_CLOCK = r"^[0-9]{1,3}:[0-5][0-9]:[0-5][0-9]$"
 _MOST_DIGITS = 18  # That int64 holds.
 _PROBES = ("7", "300", "2000", "1,234.5")
 _SWAPPED = str.maketrans(",.", ".,")
@@ -67,7 +69,9 @@ def read(texts: pa.Array, reader: Reader) -> Numbers | None:
     column = _Column(texts)
     if reader.usual.kind == quantities.DATE:
         _read_dates(column, reader)
-    elif reader.usual.kind != quantities.TIME:
+    elif reader.usual.unit in (quantities.COLONS, quantities.STOPWATCH):
+        _read_clocks(column, reader)
+    if reader.usual.kind not in (quantities.DATE, quantities.TIME):
         _read_plain(column, reader)
         _read_decorated(column, reader)
     rest = Texts.of(column.unread)
@@ -78,7 +82,7 @@ def read(texts: pa.Array, reader: Reader) -> Numbers | None:
 
 
 def _matching(texts: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+    return as_mask(pc.match_substring_regex(texts, pattern))
 
 
 def _fit_int64(numbers: pa.Array) -> np.ndarray:
@@ -127,6 +131,13 @@ def _read_decorated(column: _Column, reader: Reader) -> None:
     column.cast(places, digits.filter(mask))
 
 
+def _read_clocks(column: _Column, reader: Reader) -> None:
+    mask = _matching(column.unread, _CLOCK)
+    digits = pc.replace_substring(column.unread.filter(mask), ":", "").cast(pa.int64()).to_numpy()
+    places = column.settle(mask, [reader.entry("0:00:01")], 0)
+    column.digits[places] = digits // 10_000 * 3600 + digits // 100 % 100 * 60 + digits % 100
+
+
 def _read_dates(column: _Column, reader: Reader) -> None:
     mask = _matching(column.unread, _ISO)
     texts = column.unread.filter(mask)
@@ -138,7 +149,7 @@ def _read_dates(column: _Column, reader: Reader) -> None:
         day = reader.entry("2000-01-01")._replace(
             quantity=Quantity(Fraction(1), quantities.DATE, quantities.FULL_DATE)
         )
-        at_midnight = pc.ends_with(texts, "00:00:00").to_numpy(zero_copy_only=False)
+        at_midnight = as_mask(pc.ends_with(texts, "00:00:00"))
         is_stamp = (pc.binary_length(texts).to_numpy() > 10) & ~at_midnight
         places = column.settle(mask, [day, day._replace(rough=True)], is_stamp.astype(np.int32))
         column.digits[places] = days.cast(pa.int32()).to_numpy() + _EPOCH

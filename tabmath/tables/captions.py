@@ -10,7 +10,7 @@ from tabmath.tables.quantities import Quantity
 _OPENING = r"(?:[($€£¥]|\b(?:USD|EUR|GBP|RMB|CHF|in)\b) ?"
 _SCALES = {
     10**3: rf"thousand|(?:{_OPENING}|(?<!\d)(?=['’‘]))['’‘,]?000(?:['’]?s)?\b(?!,)|\b000['’]?s\b"
-    rf"|{_OPENING}k\b|\bk[$€£]|\b[kt](?:eur|usd)\b",
+    rf"|{_OPENING}k\b|\bk[$€£]|\b[kt](?:eur|usd)\b|(?:\bx|×) ?1[,.]?000\b(?![,.]\d| ?m)",
     10**6: r"million|(?:[$€£¥]|\b(?:USD|EUR|GBP)\b) ?['’]?(?:m|mn|mm|mil)\b|\bm[$€£]|\((?-i:M)\)"
     r"|\b(?:mn|mln|mio|meur|musd)\b",
     10**9: rf"billion|{_OPENING}bn?\b(?<!\(b)|\bbn\b",
@@ -76,7 +76,7 @@ def currency_in(text: str) -> str:
     if sign := re.search(r"(?:\b[ACRS]|\bHK|\bNZ)?\$|[€£¥₹]", text):
         return sign[0]
     names = re.findall(r"(?i)(?<![a-z])(?:usd|eur|gbp|chf|jpy|inr|dollars|euros)(?![a-z])", text)
-    return units.CURRENCIES[names[0].lower().removesuffix("s")] if names else ""
+    return units.currency(names[0]) if names else ""
 
 
 def _per_in(split: Sequence[words.Word], is_price: bool) -> str:

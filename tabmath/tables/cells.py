@@ -7,30 +7,24 @@ import numpy as np
 from tabmath.tables import bulk, entries
 from tabmath.tables.captions import scale_in
 from tabmath.tables.entries import Reader
-from tabmath.tables.habits import is_slashed
-from tabmath.tables.notation import has_number, numbers_in, parse, parse_list
+from tabmath.tables.notation import numbers_in, parse
 from tabmath.tables.numbers import Numbers
 from tabmath.tables.quantities import DATE
 from tabmath.tables.texts import FEW, Texts
 
-__all__ = [
-    "has_number",
-    "is_slashed",
-    "numbers_in",
-    "parse",
-    "parse_list",
-    "read_column",
-    "scale_in",
-]
+__all__ = ["numbers_in", "parse", "read_column", "scale_in"]
 
 _SAMPLED = 500
 _MOST_LOOSE = 20_000  # More distinct texts than this with numbers in them are names or codes.
 
 
-def read_column(header: str, texts: Texts, scale: int = 1) -> Numbers | None:
-    """None if it is no column of values, even loosely. `scale` is the title's."""
+def read_column(header: str, texts: Texts, scale: int = 1, commas: bool = False) -> Numbers | None:
+    """None if it is no column of values, even loosely.
+
+    `scale` is the title's, and `commas` says that other columns have decimal commas.
+    """
     sample = list(texts) if len(texts) <= FEW else _sample(texts)
-    if not (reader := Reader.of(header, sample, scale)):
+    if not (reader := Reader.of(header, sample, scale, commas)):
         return None
     if len(texts) <= FEW:
         found = {text: reader.entry(text) for text in set(sample)}

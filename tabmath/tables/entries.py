@@ -15,7 +15,12 @@ from tabmath.tables.quantities import DATE, DURATION, MONEY, NUMBER, PERCENT, TI
 from tabmath.tables.texts import BLANKS
 
 CODE = re.compile(r"0\d{2,}")  # Its zeros matter, so it is no number.
-ERROR = re.compile(r"#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!|##+)|Err:\d+")
+_SHEET_ERROR = re.compile(r"(?i)#(?:[¡¿]?[a-z]+(?:/0)?[!?]|ref|value|name|error|div/0|##+)|Err:\d+")
+# The others are faults only among numbers.
+ERROR = re.compile(rf"{_SHEET_ERROR.pattern}|err(?:or)?|-?inf(?:inity)?|=[a-z(].*[\d)]")
+_MISSING = BLANKS | {"n.a.", "..", "tbc", "missing", "pending"}
+_ASIDES = ("each", "ea", "approx", "est")  # Words after a number that are no unit.
+_UNCLEAR = ("cr", "dr", "k")  # A credit or a debit may be the negative, and 10 K may be kelvins.
 _BOUND = re.compile(r"(?i)(?:[<>≤≥]|(?:under|over|up to|at least|\w+ than) ).*|.*\d\+")
 _PLACING = re.compile(r"\d+(?:st|nd|rd|th|\.)(?![\d.]).*")
 _SEASON = re.compile(r"(?:1[4-9]|20)\d\d/(?:\d\d){1,2}")
@@ -55,6 +60,10 @@ def _family(quantity: Quantity) -> str:
     return quantity.kind if quantity.kind in (DATE, TIME) else NUMBER
 
 
+def _is_dated(quantity: Quantity) -> bool:
+    return quantity.kind == DATE or (quantity.is_plain and quantities.may_be_year(quantity.value))
+
+
 @dataclasses.dataclass(frozen=True)
 class Reader:
     ways: Habits
@@ -64,19 +73,23 @@ class Reader:
     has_durations: bool
 
     @classmethod
-    def of(cls, header: str, texts: Sequence[str], scale: int) -> "Reader | None":
+    def of(
+        cls, header: str, texts: Sequence[str], scale: int, commas: bool = False
+    ) -> "Reader | None":
         """From all of a column's texts or a sample. None if they are not mostly values."""
-        filled = [text for text in texts if text.lower() not in BLANKS and text != "NA"]
+        filled = [text for text in texts if text.lower() not in _MISSING and text != "NA"]
         if not filled or any(map(CODE.fullmatch, filled)):
             return None
-        ways = Habits.of(header, filled)
+        ways = Habits.of(header, filled, commas)
         seen = [(q, whole) for q, whole in (_seen(text, ways) for text in filled) if q]
-        errors = sum(text[0] in "#E" and bool(ERROR.fullmatch(text)) for text in filled)
+        errors = sum(bool(_SHEET_ERROR.fullmatch(text)) for text in filled)
         if len(seen) + errors < _LEAST_VALUED * len(filled):
             return None
         found = [quantity for quantity, _ in seen]
         loose = sum(whole for _, whole in seen) < _LEAST_STRICT * len(seen)
         usual = _usual(found, loose)
+        if loose and usual.kind == DATE and len(filled) > 1 == sum(map(_is_dated, found)):
+            return None  # One remark such as "May 20-26" makes no column of dates.
         kinds, spans = {each.kind for each in found}, {each.unit for each in found}
         has_durations = DURATION in kinds or spans == {"hour", "minute"}
         style = _checked(captions.style_in(header, scale), header, found)
@@ -91,12 +104,25 @@ class Reader:
             return Entry(faulty=bool(ERROR.fullmatch(text) or (is_date and not self.loose)))
         if not (is_whole or self.loose) and _BOUND.fullmatch(text):
             return Entry(faulty=True)
+        if is_whole and self._is_foreign(quantity, text):
+            return Entry(faulty=True) if quantity.unit in _UNCLEAR else Entry(quantity)
         quantity = self._styled(quantity, text)
         if not self._belongs(quantity, is_whole):
             return Entry(faulty=not (self.loose or self.usual.measure in (DATE, "time")))
         if quantity.kind == DATE:  # A bare year among days is rough, as is a timestamp's day.
             return Entry(quantity, quantity.unit != self.usual.unit or habits.is_stamp(text))
         return Entry(quantity, rough=not (is_whole or self.loose))
+
+    def _is_foreign(self, quantity: Quantity, text: str) -> bool:
+        """As "3 boxes" is among kilograms, whose unit it must not be given."""
+        if self.loose or self.ways.stopwatch or self.usual.kind in (DATE, TIME, PERCENT):
+            return False
+        is_other = quantity.is_plain and quantity.unit not in ("", self.usual.unit, *_ASIDES)
+        measure = self.usual.measure or self.style.measure
+        is_mark = measure != MONEY and re.search("[A-Z]{2}", text)  # As in "2.06 NR", a record.
+        return is_other and (
+            (measure not in (None, PERCENT) and not is_mark) or quantity.unit in _UNCLEAR
+        )
 
     def _belongs(self, quantity: Quantity, is_whole: bool) -> bool:
         if self.ways.stopwatch and self.usual.unit == quantities.STOPWATCH:
@@ -138,7 +164,7 @@ def _usual(found: Sequence[Quantity], loose: bool) -> Quantity:
         return Quantity(0)
     counts = collections.Counter(map(_family, found))
     if counts[DATE]:  # Bare years among dates are dates.
-        counts[DATE] += sum(q.is_plain and quantities.may_be_year(q.value) for q in found)
+        counts[DATE] = sum(map(_is_dated, found))
     family = max((DATE, TIME, NUMBER), key=counts.__getitem__)
     styles = collections.Counter(each[1:] for each in found if _family(each) == family)
     common = [Quantity(0, *style) for style, _ in styles.most_common()]

@@ -7,14 +7,12 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from tabmath.tables import cells, parts, quantities, records, totals
+from tabmath.tables import cells, quantities, records, splitting, totals
 from tabmath.tables.lines import COLUMNS, ROWS, Line
 from tabmath.tables.numbers import Numbers
 from tabmath.tables.records import Records
-from tabmath.tables.sheet import MAX_COLUMNS, MAX_ROWS, SMALL, split, spread
+from tabmath.tables.sheet import SMALL, split, spread
 from tabmath.tables.texts import Texts
-
-__all__ = ["COLUMNS", "MAX_COLUMNS", "MAX_ROWS", "ROWS", "Grid", "read", "read_all"]
 
 _CHANGE = re.compile(
     r"(?i)\b(change|varia(nce|tion)|growth|diff(erence)?|increase|decrease|yoy)\b|Δ|\+/-"
@@ -152,7 +150,7 @@ def _read(table: str) -> tuple[Grid, ...]:
     sheet = split(table)
     if not sheet.filled.any():
         raise ValueError("The table has no cells.")
-    found = [each for each in map(records.Records.of, parts.split(sheet)) if each]
+    found = [each for each in map(records.Records.of, splitting.split(sheet)) if each]
     if not found:
         raise ValueError("The table has no rows below its header.")
     return tuple(map(_grid, found))

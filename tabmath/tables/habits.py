@@ -1,7 +1,7 @@
 """Ways of writing that a cell leaves open, and that the rest of its column settles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -32,13 +32,13 @@ class Habits(NamedTuple):
     stopwatch: bool  # 3:45 is minutes and seconds.
 
     @classmethod
-    def of(cls, header: str, texts: Sequence[str]) -> "Habits":
+    def of(cls, header: str, texts: Sequence[str], commas: bool = False) -> "Habits":
         joined = "\n".join(texts)
         money = bool(re.search("[$€£¢]", header + joined))
         return cls(
             _day_first(header, texts) if re.search(r"\d[-./]\d", joined) else None,
             "-" in joined and _are_months(header, texts),
-            ("." in joined or "," in joined) and _has_dots(header, texts),
+            ("." in joined or "," in joined) and _has_dots(header, texts, commas),
             bool(re.search(r"\d ?[mb]\b", joined)) and _has_millions(header, texts, money),
             money,
             ":" in joined and _is_stopwatch(header, texts),
@@ -68,7 +68,7 @@ class Habits(NamedTuple):
             text = f"{found[1]} {found[3]}illion{found[4]}"
         if self.money:
             text = "0" if text.lower() == "free" else re.sub(r"^(\d+) ?c$", r"\1¢", text)
-            text = re.sub(r"^(\d\d?)p$", lambda pence: f"£0.{pence[1]:0>2}", text)
+            text = re.sub(r"^(\d\d?)p(?=$|/| per )", lambda pence: f"£0.{pence[1]:0>2}", text)
         return text
 
     def timed(self, quantity: Quantity, text: str) -> Quantity:
@@ -83,10 +83,6 @@ class Habits(NamedTuple):
         else:
             return quantity
         return Quantity(minutes, quantities.DURATION, quantities.STOPWATCH)
-
-
-def is_slashed(text: str) -> bool:
-    return bool(_SLASHED.fullmatch(text))
 
 
 def is_stamp(text: str) -> bool:
@@ -124,17 +120,30 @@ def _are_months(header: str, texts: Sequence[str]) -> bool:
     return "date" not in header.lower() and any(map(_SHORT_MONTH.fullmatch, texts))
 
 
-def _has_dots(header: str, texts: Sequence[str]) -> bool:
-    found = [match[1] for text in texts if (match := _DIGITS.fullmatch(text))]
+def _digits(texts: Iterable[str]) -> list[str]:
+    return [match[1] for text in texts if (match := _DIGITS.fullmatch(text))]
+
+
+def has_decimal_commas(texts: Iterable[str]) -> bool:
+    """Whether some of a table's figures show them, and none shows a decimal point."""
+    found = _digits(texts)
+    return any(map(_CONTINENTAL.fullmatch, found)) and not any(map(_ENGLISH.fullmatch, found))
+
+
+def _has_dots(header: str, texts: Sequence[str], commas: bool) -> bool:
+    found = _digits(texts)
     if any(map(_ENGLISH.fullmatch, found)):
         return False
     continental = sum(bool(_CONTINENTAL.fullmatch(each)) for each in found)
+    either = sum(bool(re.fullmatch(r"\d+,\d{3}", each)) for each in found)
     if continental:  # One "1,20" among many like "1,200" is a slip.
-        return continental >= sum(bool(re.fullmatch(r"\d+,\d{3}", each)) for each in found)
+        return continental * min(continental, 2) >= either
+    wholes = [int(each) for each in found if each.isdecimal()]
+    if commas:  # But beside 980, 1,200 is more than a thousand.
+        return not either or max(wholes, default=0) < 100
     dotted = [each for each in found if not each.isdecimal()]
     if not dotted or not all(map(_DOTTED.fullmatch, dotted)):
         return False
-    wholes = [int(each) for each in found if each.isdecimal()]
     in_euros = "€" in header + "".join(texts) and not re.search(r"(?i)/|\bper\b|rate", header)
     return in_euros or (len(wholes) > 0 and all(100 <= whole < 1000 for whole in wholes))
 

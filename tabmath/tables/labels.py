@@ -13,6 +13,9 @@ from tabmath.tables.texts import Texts
 
 _NO_GROUPS = re.compile(r"\b(rank|pos|position|place|notes?|comments?|remarks?)\b", re.IGNORECASE)
 _GROUPS = re.compile(r"(?i)\b(region|category|group|dep(artmen)?t|division|section|continent)\b")
+_OF_TOTALS = (
+    r"\b(grand|sub|overall|running|career|season|annual|(year|month|week)(ly)?|net|gross)\b"
+)
 _MOST_COLUMNS = 4
 
 
@@ -26,13 +29,14 @@ def columns(data: Sheet, kinds: list[str]) -> list[int]:
     return [0, *others][:_MOST_COLUMNS]
 
 
-def said(data: Sheet, labels: dict[int, Texts]) -> np.ndarray:
+def said(data: Sheet, labels: dict[int, Texts], measures: list[int]) -> np.ndarray:
     """What each row's labels say of it, as one of the levels in `totals`."""
     found = np.zeros(len(data), np.int8)
     is_first = np.ones(len(data), bool)
     for index, texts in labels.items():
         if data.initials[:, index].max() >= ord("A") or len(data) <= SMALL:
             levels = totals.named(texts.array)
+            _doubt_name(levels, texts, data, measures)
             # After another label, "Total" may be a kind of eclipse, and a hint is one word.
             later = np.flatnonzero(~is_first & (levels > totals.PLAIN))
             is_kept = (levels[later] >= totals.TOTAL) | matching(texts.array.take(later), r"^\w+$")
@@ -48,6 +52,23 @@ def said(data: Sheet, labels: dict[int, Texts]) -> np.ndarray:
     return found
 
 
+def _doubt_name(levels: np.ndarray, texts: Texts, data: Sheet, measures: list[int]) -> None:
+    """A lone "Colgate Total" must add up, unless it ends some rows and outweighs the last."""
+    places = np.flatnonzero(levels == totals.CERTAIN)
+    places = places[matching(texts.array.take(places), r"^(\S+ ){1,2}totals?\W*$")]
+    places = places[~matching(texts.array.take(places), _OF_TOTALS)]
+    if len(places) != 1 or not measures:
+        return
+    place = int(places[0])
+    after = data.take(slice(place + 1, place + 2))
+    is_last = not len(after) or levels[place + 1] >= totals.TOTAL
+    if place and (is_last or after.after_gap[0] or after.downs[0] > data.downs[place] + 1):
+        above, own = abs(_rough_sizes(data, np.array([place - 1, place]), measures))
+        if 2 * (own >= above).sum() >= len(measures):
+            return
+    levels[place] = totals.TOTAL
+
+
 def groups(data: Sheet, texts: Texts) -> np.ndarray:
     """Where the first column takes a new label."""
     return (np.diff(texts.codes, prepend=-1) != 0) & data.filled[:, 0]
@@ -58,10 +79,14 @@ def may_end_in_sum(data: Sheet, measures: list[int], is_total: np.ndarray) -> bo
     if len(data) < 3 or not measures:
         return False
     inner = spread(len(data) - 2, 12) + 1
-    rows = data.rows(np.concatenate([[0, len(data) - 1], inner[~is_total[inner]]]))
-    sizes = np.array([[_roughly(row[index]) for index in measures] for row in rows])
+    places = np.concatenate([[0, len(data) - 1], inner[~is_total[inner]]])
+    sizes = _rough_sizes(data, places, measures)
     is_large = sizes[:2] >= 0.99 * (sizes.sum(0) - sizes[:2])
     return bool(((2 * is_large.sum(1) > len(measures)) & ~is_total[[0, -1]]).any())
+
+
+def _rough_sizes(data: Sheet, places: np.ndarray, measures: list[int]) -> np.ndarray:
+    return np.array([[_roughly(row[index]) for index in measures] for row in data.rows(places)])
 
 
 def _roughly(text: str) -> float:

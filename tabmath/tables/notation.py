@@ -15,16 +15,28 @@ _NOTE = r"[*†‡§^]+|\[\w{1,8}(?: \w{1,8})?\]|\((?i:[a-z\d]|est\.?|approx\.?|
 # Superscripts after a letter are powers, as in m².
 _REMARKS = re.compile(
     r"^(?:[~≈] ?|(?i:ca?\. ?|circa |approx(?:\.|imately)? ?|est\. ?)|about |around )"
-    rf"|(?<=\S)(?: ?(?:{_NOTE})|(?<=[\d%)⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]|(?<=\d{{3}})e)+$"
+    rf"|^\*(?=[$€£¥\d])|(?<=[^\s$€£¥])(?: ?(?:{_NOTE})|(?<=[\d%)⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]|(?<=\d{{3}})e)+$"
 )
 _CODES = "|".join(code.upper() for code in units.CURRENCIES if len(code) == 3)
-_CURRENCY = re.compile(rf"^([-(]?)(US ?\$|(?:[ACRS]|HK|NZ)\$|₹|Rs\.?|kr\.?|{_CODES}) ?(?=[-(\d])")
-_OTHER_SIGNS = {"us$": "$", "us $": "$", "rs": "₹", "kr": "kr "}
+_CURRENCY = re.compile(
+    rf"^([-(]?)(US ?\$|(?:[ACRS]|HK|NZ)\$|[₹₽₩₺₪₫฿₱₦]|Rs\.?|kr\.?|{_CODES}) ?(?=[-(\d])"
+)
+_OTHER_SIGNS = {"us$": "$", "us $": "$", "rs": "₹"}
+_CODE_AFTER = re.compile(rf"^(-?)\$([\d.,]+) ?({_CODES})$")
+_RARE_SCALES = {"lakh": 10**5, "crore": 10**7}  # Any other is a trillion.
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"^[−‐-—-] ?(?=[$€£¥.\d])", "-"),
-        (r"^\+ ?", ""),
+        (r"^[+▲↑] ?", ""),
+        (r"^[▼↓] ?-?", "-"),
+        (
+            r"(\d[\d,]*(?:\.\d+)?) ?(lakh|crore|trillion)s?$|(?<=[$€£¥])(\d+(?:\.\d+)?) ?(T|tn)$",
+            lambda found: _scaled(*filter(None, found.groups())),
+        ),
+        (rf"(?i)^(\d\d?-{words.MONTH}-)(\d\d)$", lambda m: f"{m[1]}{words.whole_year(m[2])}"),
+        (r"^(\d\d?)h([0-5]\d)$", r"\1h \2m"),
+        (r"^(\d+) ?h (\d\d?)(?= ?m(?:in)? \d\d? ?s$)", lambda m: str(60 * int(m[1]) + int(m[2]))),
         (rf"^({_SIGN}?) ?\( ?({_AMOUNT} ?%?) ?\) ?([%€£$]?)$", r"-\1\2\3"),
         (rf"^({_AMOUNT})-$", r"-\1"),
         (rf"(?<={_SIGN}) +", ""),
@@ -37,6 +49,10 @@ _REWRITES = [
 _IN_TWO_UNITS = {
     re.compile(r"(\d+) ?(?:ft|feet) (\d\d?(?:\.\d+)?) ?in(?:ch(?:es)?)?\b"): (12, "inches"),
     re.compile(r"(\d+) ?lbs? (\d\d?) ?oz\b"): (16, "oz"),
+    re.compile(r"(\d+) ?st (\d\d?) ?lbs?\b"): (14, "lb"),
+    re.compile(r"(\d+) ?kg (\d{1,3}) ?g\b"): (1000, "g"),
+    re.compile(r"^(\d+) ?d(?:ays?)?,? (\d\d?) ?h(?:(?:ou)?rs?)?$"): (24, "hours"),
+    re.compile(r"^(\d+) ?y(?:(?:ea)?rs?)?,? (\d\d?) ?m(?:onths?|os?)?$"): (12, "months"),
     re.compile(r"(?<!h )\b(\d+) ?m(?:ins?)? ?(\d\d?) ?s(?:ecs?)?\b"): (60, "seconds"),
 }
 _AFTER_A_NUMBER = re.compile(r"(?:/ ?|per |°|a )?[^\W\d_]{0,12}[²³23]?(?: ?/ ?\w+| ft)?\.?|[€$£¢]")
@@ -62,9 +78,10 @@ def parse(text: str) -> Quantity | None:
     text = without_remarks(text)
     if month := _MONTH_OF_YEAR.fullmatch(text):
         return month_of(int(month[2]), words.MONTH_NUMBERS[month[1][:3].lower()])
+    text = _CODE_AFTER.sub(r"\1\3 \2", text)
     currency = _CURRENCY.match(text)
     text = f"{currency[1]}${text[currency.end() :]}" if currency else text
-    text = numerals.join_groups(text)
+    text = numerals.join_groups(re.sub(r"(?<=\d)['’](?=\d{3}\b)", ",", text))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     quantity = _whole(words.split(_in_one_unit(text)))
@@ -72,6 +89,11 @@ def parse(text: str) -> Quantity | None:
         name = currency[2].lower().removesuffix(".")
         return quantity._replace(unit=(units.CURRENCIES | _OTHER_SIGNS).get(name, currency[2]))
     return quantity
+
+
+def _scaled(digits: str, word: str) -> str:
+    size = _RARE_SCALES.get(word, units.SCALES["trillion"])
+    return numerals.format_number(Fraction(digits.replace(",", "")) * size)
 
 
 def without_remarks(text: str) -> str:
@@ -92,8 +114,8 @@ def _whole(split: tuple[words.Word, ...]) -> Quantity | None:
     if not split or not (quantity := split[0].quantity) or not split[0].in_digits:
         return None
     is_money = quantity.kind == quantities.MONEY
-    second = split[1].text.lower().removesuffix("s") if split[1:] else ""
-    start = 1 + (is_money and (second in units.CURRENCIES or second in ("cent", "¢")))
+    second = split[1].text.lower() if split[1:] else ""
+    start = 1 + (is_money and (bool(units.currency(second)) or second in ("cent", "cents", "¢")))
     end = units.per_at(split, start)[1] if is_money else units.found_at(split, start).end
     if end == len(split) and (end == 1 or is_money or quantity.measured_in or quantity.per):
         return quantity
@@ -149,14 +171,3 @@ def _numbers_in(text: str) -> tuple[Quantity, ...]:
 def _both_years(season: re.Match[str]) -> str:
     first, last = int(season[1]), int(season[2])
     return f"{first} - {last if len(season[2]) > 2 else first + (last - first) % 100}"
-
-
-def has_number(text: str) -> bool:
-    return any(map(str.isdigit, text)) or any(word.quantity for word in words.split(text))
-
-
-def parse_list(text: str) -> list[str]:
-    """The items of a cell such as "3, 5, 12", or else the cell alone."""
-    items = re.split(r"[,;] +", text)
-    listed = len(items) > 1 and not parse(text) and all(map(parse, items))
-    return items if listed else [text]

@@ -3,11 +3,10 @@
 import re
 from typing import NamedTuple
 
-from tabmath.tables import cells, headers, looks, quantities
+from tabmath.tables import cells, headers, looks, quantities, totals
+from tabmath.tables.headers import Rows
 from tabmath.tables.quantities import Quantity
 from tabmath.tables.sheet import Sheet
-
-type Rows = list[list[str]]
 
 _FOOTNOTE = re.compile(r"^[*†]|^\(\w\) |:|(\S+ ){4}|^(source|note)", re.IGNORECASE)
 _MOST_TITLES, _MOST_FOOTNOTES, _TOP = 8, 20, 30
@@ -21,31 +20,31 @@ class Outline(NamedTuple):
 
 
 def split(sheet: Sheet) -> Outline:
-    sheet = _without_footnotes(sheet)
+    sheet, footnotes = _without_footnotes(sheet)
     rows = sheet.rows(slice(_TOP))
     start = _title_rows(rows)
+    start -= bool(start) and _opens_section(rows[start - 1], rows[start:])
     titles = [text for row in rows[:start] for text in looks.entries(row)]
+    titles += [text for text in footnotes if looks.of(text) == looks.NOTE]
     if start and not sheet.filled[start:, 0].any():  # Markdown's first bar, below a title.
         sheet = sheet.take_columns(range(1, sheet.width))
         rows = sheet.rows(slice(_TOP))
-    end = start + (headers.depth(rows[start:]) if has_header(rows[start:]) else 0)
+    is_headed = has_header(rows[start:]) and not _opens_section(rows[start], rows[start + 1 :])
+    end = start + (headers.depth(rows[start:]) if is_headed else 0)
     header = headers.join(titles, rows[start:end], rows[end:] or [[""] * sheet.width])
     return Outline(
         header, rows[:end], sheet.downs[start:end].tolist(), sheet.take(slice(end, None))
     )
 
 
-def _without_footnotes(sheet: Sheet) -> Sheet:
-    if sheet.width == 1:
-        return sheet
-    end = len(sheet)
-    while end > max(1, len(sheet) - _MOST_FOOTNOTES):
-        row = sheet.rows(slice(end - 1, end))[0]
-        is_lone = len(looks.entries(row)) == 1 and looks.of(row[0]) != looks.FIGURE
-        if not (is_lone and _FOOTNOTE.search(row[0])):
+def _without_footnotes(sheet: Sheet) -> tuple[Sheet, list[str]]:
+    found: list[str] = []
+    for row in reversed(sheet.rows(slice(max(1, len(sheet) - _MOST_FOOTNOTES), None))):
+        is_lone = len(row) > 1 == len(looks.entries(row)) and looks.of(row[0]) != looks.FIGURE
+        if not (is_lone and (_FOOTNOTE.search(row[0]) or looks.of(row[0]) == looks.NOTE)):
             break
-        end -= 1
-    return sheet if end == len(sheet) else sheet.take(slice(end))
+        found.append(row[0])
+    return sheet.take(slice(len(sheet) - len(found))) if found else sheet, found
 
 
 def _title_rows(rows: Rows) -> int:
@@ -57,6 +56,13 @@ def _title_rows(rows: Rows) -> int:
             break
     lone = (not any(row[1:]) or _is_banner(row, rows[p + 1 :]) for p, row in enumerate(rows))
     return next((place for place, is_lone in enumerate(lone) if not is_lone), 0)
+
+
+def _opens_section(row: list[str], below: Rows) -> bool:
+    """A lone "Income" right above its rows, with "Total income" and more further down."""
+    if len(row) < 2 or any(row[1:]) or not below or has_header(below):
+        return False
+    return any(totals.is_of(each[0], row[0]) for each in below[:-1])
 
 
 def _is_banner(row: list[str], below: Rows) -> bool:
@@ -90,6 +96,8 @@ def has_header(rows: Rows) -> bool:
     tops = [cells.parse(text) for text in rows[0]]
     if len(rows) == 1:
         return not any(tops)
+    if _are_pairs(rows[:21]):
+        return False
     like_data, all_years = 0, True
     for column, top in list(enumerate(tops))[len(tops) > 1 :]:
         if not top:
@@ -105,6 +113,16 @@ def has_header(rows: Rows) -> bool:
         for text, look in zip(rows[0], looks.of_columns(rows[1:21]), strict=True)
     )
     return named > min(like_data, 2) or not (rows[0][0] or all(tops[1:]))
+
+
+def _are_pairs(rows: Rows) -> bool:
+    """Names and values of any kind, such as "Hourly rate | 45" above "Tax rate | 20%"."""
+    if len(rows[0]) != 2 or list(map(looks.of, rows[0])) != [looks.WORDS, looks.FIGURE]:
+        return False
+    top = cells.parse(rows[0][1])
+    measures = {each.measure for row in rows[1:] if (each := cells.parse(row[1]))}
+    # "12 oz" may head a column of prices.
+    return bool(top and measures) and not (top and top.measured_in and len(measures) == 1)
 
 
 def _counts_up(rows: Rows) -> bool:

@@ -63,9 +63,16 @@ def are_years(sizes: np.ndarray) -> bool:
 
 def shared_style(styles: Sequence[Quantity]) -> Quantity:
     """The first that says most, which all of them convert to."""
-    best = max(styles, key=lambda s: (bool(s.measure), s.kind == FRACTION, s.per in units.KNOWN))
+    best = max(
+        styles,
+        key=lambda s: (bool(s.measure), s.kind in (MONEY, FRACTION), s.per in units.KNOWN),
+    )
+    periods = {style.per for style in styles if style.kind == MONEY}
+    if "hour" in periods and periods & {"day", "week", "month", "year"}:
+        raise NoValue("Some amounts are per hour, and the table does not give the hours worked.")
     for style in styles:
-        if style.kind == best.kind == MONEY and style.unit != best.unit:
+        is_foreign = best.measure and style.is_plain and style.unit
+        if is_foreign or (style.kind == best.kind == MONEY and style.unit != best.unit):
             raise NoValue(mismatch(style, best))
     return best
 

@@ -7,7 +7,18 @@ from typing import Self
 
 import numpy as np
 
-from tabmath.tables import beside, cells, items, labels, looks, sections, tilings, totals
+from tabmath.tables import (
+    cells,
+    footers,
+    habits,
+    labels,
+    lists,
+    looks,
+    sections,
+    subtotals,
+    totals,
+    unit_columns,
+)
 from tabmath.tables.headers import Header
 from tabmath.tables.lines import ROWS, Line
 from tabmath.tables.numbers import Numbers
@@ -62,21 +73,23 @@ class Records:
         header, downs, data = outline.header, outline.header_downs, outline.data
         if not len(data):
             return None
-        if items.STEMS.fullmatch("|".join(header.names)):
-            data, header = items.leaves(data), header._replace(names=["Value"])
+        if lists.STEMS.fullmatch("|".join(header.names)):
+            data, header = lists.leaves(data), header._replace(names=["Value"])
             return cls(header, downs, data, [looks.FIGURE], has_stems=True) if len(data) else None
         kinds = looks.of_columns(data.rows(spread(len(data), _SAMPLE)))
         data, found = sections.split(outline, kinds)
         if not len(data):
             return None
+        if found and (first := sections.block_titles(outline).get(-1)):
+            header = header._replace(title=header.title.replace(first, "", 1).strip())
         data = labels.moved(data)
         if data is not outline.data:
             kinds = looks.of_columns(data.rows(spread(len(data), _SAMPLE)))
-        repeats, listed = None, items.listing(data, header.names)
+        repeats, listed = None, lists.listing(data, header.names)
         if listed:
             kinds = [looks.FIGURE if i in listed else kind for i, kind in enumerate(kinds)]
             others = [i for i, k in enumerate(kinds) if i and k == looks.FIGURE and i not in listed]
-            data, sources = items.one_each(data, listed, others)
+            data, sources = lists.one_each(data, listed, others)
             found = found and found._replace(codes=found.codes[sources])
             repeats = np.diff(sources, prepend=-1) == 0 if others else None
         return cls(header, downs, data, kinds, found, False, listed, repeats)
@@ -94,12 +107,17 @@ class Records:
                 name = " ".join([name, *re.findall("[$€£¥]", self.header.note)[:1]]).strip()
             scale = self.header.scale if is_measure else 1
             texts = _with_nils(texts) if is_measure and self._is_statement else texts
-            found = cells.read_column(name, texts, scale)
-            other = beside.naming(index, self.header.names, self._measures)
+            found = cells.read_column(name, texts, scale, self._has_decimal_commas)
+            other = unit_columns.naming(index, self.header.names, self._measures)
             if found and other is not None:
-                found = beside.applied(found, self.header.names[other], self.texts(other))
+                found = unit_columns.applied(found, self.header.names[other], self.texts(other))
             self._numbers[index] = found
         return self._numbers[index]
+
+    @functools.cached_property
+    def _has_decimal_commas(self) -> bool:
+        rows = self.data.rows(spread(len(self.data), _SAMPLE))
+        return habits.has_decimal_commas(row[index] for row in rows for index in self._measures)
 
     @functools.cached_property
     def _is_statement(self) -> bool:
@@ -122,23 +140,28 @@ class Records:
     def is_total(self) -> np.ndarray:
         data = self.data
         worded = labels.columns(data, self.kinds)
-        said = labels.said(data, {index: self.texts(index) for index in worded})
         measures = self._measures[:_MOST_ADDED_UP]
+        said = labels.said(data, {index: self.texts(index) for index in worded}, measures)
         is_certain = said == totals.CERTAIN
         is_doubtful = (
-            tilings.LEAST_ROWS <= len(data) <= tilings.MOST_ROWS or said[~is_certain].any()
+            subtotals.LEAST_ROWS <= len(data) <= subtotals.MOST_ROWS or said[~is_certain].any()
         )
-        if not (is_doubtful or labels.may_end_in_sum(data, measures, is_certain)):
-            measures = []  # A large table's numbers are then not read yet.
-        lines = [sizes(each) for each in map(self.numbers, measures) if each is not None]
-        opens = [labels.groups(data, self.texts(0))] if lines else []
+
+        def measured() -> np.ndarray:
+            return np.array([sizes(each) for each in map(self.numbers, measures) if each])
+
+        is_doubtful = is_doubtful or labels.may_end_in_sum(data, measures, is_certain)
+        # Without doubt, a large table's numbers are not read yet.
+        lines = measured() if is_doubtful else np.zeros(0)
+        opens = [labels.groups(data, self.texts(0))] if len(lines) else []
         if self.sections:
             opens.append(np.diff(self.sections.codes, prepend=-1) != 0)
 
         def label(place: int) -> str:
             return " ".join(self.texts(index)[place] for index in worded).strip()
 
-        return totals.find(said, np.array(lines), label, opens)
+        found = totals.find(said, lines, label, opens)
+        return found | footers.find(data, said, found, measured, label)
 
     @functools.cached_property
     def body(self) -> np.ndarray:

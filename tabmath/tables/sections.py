@@ -24,8 +24,11 @@ class Sections(NamedTuple):
 def split(outline: Outline, kinds: list[str]) -> tuple[Sheet, Sections | None]:
     """The data, less section rows and repeats of the header."""
     data = outline.data
-    repeats = _repeats(data, outline.top[len(outline.top) - len(outline.header_downs) :])
+    repeats = _repeats(outline)
     stacked, periods = _stacked(outline, kinds)
+    if repeats.any() and not periods:  # Like a period, a block's title goes on through sections.
+        periods = block_titles(outline)
+        stacked[[place for place in periods if place >= 0]] = True
     places = _headings(data, kinds, repeats | stacked, outline)
     dropped = repeats | stacked
     dropped[places] = True
@@ -60,7 +63,20 @@ def joined(first: pa.Array, second: pa.Array) -> pa.Array:
     return pc.utf8_trim_whitespace(pc.binary_join_element_wise(first, second, space))
 
 
-def _repeats(data: Sheet, header: list[list[str]]) -> np.ndarray:
+def block_titles(outline: Outline) -> dict[int, str]:
+    """Lone texts above the header and its repeats, by place. The first block's is at -1."""
+    data, repeats = outline.data, _repeats(outline)
+    places = np.flatnonzero((data.counts[:-1] == 1) & repeats[1:] & ~repeats[:-1])
+    above = outline.top[: len(outline.top) - len(outline.header_downs)]
+    if not len(places) or not above or len(looks.entries(above[-1])) > 1:
+        return {}
+    rows = zip([-1, *places.tolist()], [above[-1], *data.rows(places)], strict=True)
+    titles = {place: looks.entries(row)[0] for place, row in rows}
+    return titles if len(set(titles.values())) > 1 else {}
+
+
+def _repeats(outline: Outline) -> np.ndarray:
+    data, header = outline.data, outline.top[len(outline.top) - len(outline.header_downs) :]
     found = np.zeros(len(data), bool)
     for row in header if data.width > 1 else ():
         places = np.arange(len(data))
@@ -147,6 +163,10 @@ def _lone_labels_head(
     if 2 * len(places) > len(data):
         return False
     has_totals = len(data) <= SMALL and (totals.named(data.column(0)) >= totals.TOTAL).any()
+    if has_totals and data.width == 2:
+        texts = data.column(0).to_pylist()
+        if any(totals.is_of(text, texts[place]) for place in places for text in texts[place:]):
+            return True
     opens = places[0] == 0 or data.after_gap[places].all()
     if data.width == 2:
         are_long = np.diff(places, append=len(data)).min() > 2

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from tabmath import limits
-from tabmath.tables import outline
 
 _MOST_ZEROS = 400  # More than any float has.
 
@@ -55,6 +54,8 @@ def to_rows(table: str) -> list[list[str]]:
 
 def to_columns(rows: list[list[str]]) -> dict[str, list[str]]:
     """Columns by their headers, or as "Column 1", ... if the first row does not name them all."""
+    from tabmath.tables import outline  # It loads Arrow and NumPy, which takes a while.
+
     if not rows:
         return {}
     first = rows[0]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from tabmath.tables import tilings
+from tabmath.tables import subtotals
 from tabmath.tables.sheet import SMALL, matching
 
 # What a label says, from least to most. All but the last must be borne out by the numbers.
@@ -18,15 +18,18 @@ _SUMMARIES: dict[str, Callable[[np.ndarray], float]] = {
     r"^(max|maximum|highest|top|best|high)\b": np.max,
     r"^(min|minimum|lowest|worst|low)\b": np.min,
     r"\bcount\b": len,
+    r"^range$": np.ptp,
 }
 _NAMES = {
     SUMMARY: "|".join(_SUMMARIES),
     HINTED: r"total|\b(sum|overall|combined|altogether|consolidated|aggregate|career|ytd|gesamt)\b"
-    r"|\b(in all|so far|to date|payable|together|every(one|thing))\b|wide$"
+    r"|\b(in all|so far|to date|payable|to pay|together|every(one|thing))\b|wide$"
+    r"|^(tot|ttl)$|(carried|brought) forward"
     r"|^(all|both|whole|entire|full year|world$|worldwide|nationwide|summe|suma)( |:|$)|[合总]计",
     NET: r"\b(net|gross profit)\b",
     TOTAL: r"\b(sub)?totals?\b",
     CERTAIN: r"^[ *(=_-]*((grand |sub[- ]?)?totals?( due| payable| ?\(.*\)|:.*)?|sum"
+    r"|tot\.|[Σ∑]|st(andar)?d\.? ?dev(iation)?|of which .+"
     r"|(amount|balance) due|(\S+ ){1,2}(sub)?totals?|(grand |sub-?)total .*)[ *):.=_†-]*$",
 }
 _ROUNDS, _MOST_SUMMARIES, _LONGEST_RUN, _FEW = 6, 200, 15, 8
@@ -41,6 +44,12 @@ def named(labels: pa.Array) -> np.ndarray:
         for level, pattern in _NAMES.items():
             said[places[matching(labels, pattern)]] = level
     return said
+
+
+def is_of(label: str, name: str) -> bool:
+    """Whether it is "Total income", say, for the name "Income"."""
+    name = name.lower().rstrip(": ")
+    return label.lower().rstrip(": ") in (f"total {name}", f"{name} total", f"{name} subtotal")
 
 
 def find(
@@ -62,7 +71,7 @@ def find(
                 break
             found |= more
         found |= _unnamed(_Tally(sizes, found))
-        found |= tilings.subtotals(sizes, tally.steps, found)
+        found |= subtotals.subtotals(sizes, tally.steps, found)
     return np.zeros_like(found) if found.all() else found
 
 

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 CURRENCIES = {"dollar": "$", "buck": "$", "usd": "$", "euro": "€", "eur": "€", "gbp": "£"}
 CURRENCIES |= {"yen": "¥", "jpy": "¥", "inr": "₹", "rupee": "₹", "cad": "C$", "aud": "A$"}
-CURRENCIES |= {code.lower(): f"{code} " for code in ("CHF", "SEK", "NOK", "DKK", "CNY", "RMB")}
+_CODES = "CHF SEK NOK DKK CNY RMB PLN CZK HUF MXN BRL ZAR KRW AED"
+CURRENCIES |= {code.lower(): f"{code} " for code in _CODES.split()}
+CURRENCIES |= {"nzd": "NZ$", "hkd": "HK$", "sgd": "S$", "zł": "PLN ", "kr": "kr "}
 CURRENCIES |= {sign: sign for sign in "$€£¥₹"}
 DOZEN, EACH = "dozen", "each"  # What a price may be per, though they measure nothing.
 DELTA = "delta_"  # Before a difference of temperatures.
@@ -19,18 +21,19 @@ DELTA = "delta_"  # Before a difference of temperatures.
 # By what they measure: pint's name, how it is shown, and other spellings. _ parts words.
 _TABLE = {
     "mass": "milligram mg, gram g gm, kilogram kg kgs kilo kilos, tonne tonnes metric_tons,"
-    "ounce oz, pound lb lbs, ton tons",
+    "ounce oz, pound lb lbs, ton tons, microgram mcg μg",
     "length": "millimeter mm, centimeter cm, meter m, kilometer km kms, inch in inches,"
     "foot ft feet, yard yd yds, mile miles mi, nautical_mile nmi",
     "area": "acre acres, hectare ha",
     "volume": "milliliter ml cc, centiliter cl, liter L ltr, gallon gal, quart qt, pint pints,"
-    "cup cups, fluid_ounce fl_oz fl_._oz, tablespoon tbsp, teaspoon tsp",
+    "cup cups, fluid_ounce fl_oz fl_._oz, tablespoon tbsp, teaspoon tsp, deciliter dl",
     "time": "millisecond ms, second seconds sec secs s, minute minutes min mins,"
     "hour hours hr hrs h, day days, week weeks wk wks, month months mo mos, year years yr yrs",
     "energy": "joule J, kilojoule kJ, kilocalorie kcal cal calorie calories, watt_hour Wh,"
     "kilowatt_hour kWh kilowatt_-_hours, megawatt_hour MWh, gigawatt_hour GWh",
     "power": "watt W, kilowatt kW, megawatt MW, gigawatt GW, horsepower hp",
     "data": "byte bytes, kilobyte KB, megabyte MB, gigabyte GB, terabyte TB",
+    "bandwidth": "kilobaud Kbps, megabaud Mbps, gigabaud Gbps",
     "temperature": "degC °C °_c celsius degrees_c degrees_celsius deg_c,"
     "degF °F °_f fahrenheit degrees_f degrees_fahrenheit deg_f",
 }
@@ -66,12 +69,13 @@ def _tables() -> tuple[dict[str, Unit], dict[str, str]]:
             for power, word, short in _POWERS if measure == "length" else ():
                 known[f"{word}_{name}"] = Unit(_POWERED[power], _short(symbol) + "²³"[power - 2])
                 shapes = (f"{word} @", f"{short} @", f"{short} . @", f"{short}@")
-                for shape in (*shapes, f"@{power}", f"@ ^ {power}"):
+                for shape in (*shapes, f"@{power}", f"@ ^ {power}", f"@ {_RAISED[power]}"):
                     spellings |= {shape.replace("@", form): f"{word}_{name}" for form in forms}
     return known, spellings
 
 
 _POWERS, _POWERED = ((2, "square", "sq"), (3, "cubic", "cu")), {2: "area", 3: "volume"}
+_RAISED = {2: "squared", 3: "cubed"}
 KNOWN, _SPELLINGS = _tables()
 _OPENINGS = {spelling.split()[0] for spelling in _SPELLINGS}
 
@@ -120,12 +124,18 @@ def named(words: Sequence["Word"], position: int) -> str | None:
     if position >= len(words):
         return None
     word = words[position].text.lower()
-    if (single := word.removesuffix("s")) in SCALES or single in CURRENCIES:
-        return CURRENCIES.get(single, single)
+    if (single := word.removesuffix("s")) in SCALES or currency(word):
+        return currency(word) or single
     unit, per, _ = found_at(words, position)
     if not unit or word in ("in", "second", "s", "min"):  # These are mostly other words.
         return None
     return f"{unit}/{per}" if per else unit
+
+
+def currency(text: str) -> str:
+    """The sign of the currency that a word names, if it names one."""
+    name = text.lower()
+    return "" if name in _SPELLINGS else CURRENCIES.get(name.removesuffix("s"), "")
 
 
 def spelt(text: str) -> str:
@@ -175,8 +185,8 @@ def registry() -> Any:
     import pint
 
     found: Any = pint.UnitRegistry(non_int_type=Fraction)
-    for currency in ("dollar", "euro", "yen", "rupee"):
-        found.define(f"{currency} = [{currency}s]")
+    for name in ("dollar", "euro", "yen", "rupee"):
+        found.define(f"{name} = [{name}s]")
     found.define("cent = dollar / 100")
     found.define("international_acre = 43560 * foot ** 2")  # pint's acre is in survey feet.
     return found

@@ -56,6 +56,8 @@ _SHARES = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
 _SCALED = re.compile(
     r"(?i)\b(?:(half|a quarter|\w+ and a half)(?: of)?(?: a)?|a) (thousand|million|billion)\b"
 )
+# £1.80/100g is no fraction.
+_PER_PACK = re.compile(r"(?i)([$€£¥] ?[\d.,]+|\d(?=/100 ?[gm]))/(?=\d\d+ ?(?:k?g|[mc]?l|oz)\b)")
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)\b")
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)$")
 # Q1, A12 or 7B.
@@ -81,6 +83,7 @@ def split(text: str) -> tuple[Word, ...]:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", numerals.plain_text(text))
     text = re.sub(r"(?<=\d)\+(?=\d+/\d)", " ", text)  # TabMWP's 3+1/4 is one number.
+    text = _PER_PACK.sub(r"\1 per ", text)
     words: list[Word] = []
     end = 0
     for start, stop, quantity in sorted(_quantities(text), key=lambda found: (found[0], -found[1])):
@@ -205,7 +208,7 @@ def _with_unit(words: Sequence[Word], place: int) -> Word:
     following = words[place + 1] if place + 1 < len(words) else Word("", "")
     value, key = quantity.value, following.key
     is_cents = key in ("cent", "¢")
-    if sign := "$" if is_cents else units.CURRENCIES.get(following.text.lower().removesuffix("s")):
+    if sign := "$" if is_cents else units.currency(following.text):
         per = units.per_at(words, place + 2)[0]
         money = Quantity(value / 100 if is_cents else value, quantities.MONEY, sign, 1, per)
         return _counted(word.text, money)

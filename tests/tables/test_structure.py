@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tabmath.tables import grid, sheet, to_rows
+from tabmath.tables.lines import ROWS
 from tabmath.tables.quantities import NoValue
 
 
@@ -155,7 +156,7 @@ def test_totals_among_several_columns(table, places):
 
 def test_a_total_with_no_label_is_named_after_its_section():
     found = read("|A|B / In:|| / a|1|2 / b|3|5 / |4|7 / Out:|| / a|2|2 / b|4|4 / |6|6 / |10|13")
-    assert [found.name(grid.ROWS, p) for p in left_out(found)] == ["Total In", "Total Out", "Total"]
+    assert [found.name(ROWS, p) for p in left_out(found)] == ["Total In", "Total Out", "Total"]
 
 
 def test_measures_are_no_ids_years_totals_or_changes():

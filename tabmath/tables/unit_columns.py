@@ -53,12 +53,12 @@ def applied(numbers: Numbers, name: str, texts: Texts) -> Numbers:
 def _in_currency(style: Quantity, text: str) -> Quantity:
     if not text:
         return style
-    sign = units.CURRENCIES.get(text.lower().removesuffix("s"), f"{text.upper()} ")
+    sign = units.currency(text) or f"{text.upper()} "
     return style._replace(kind=quantities.MONEY, unit=sign)
 
 
 def _in_unit(style: Quantity, text: str) -> Quantity:
-    if text.lower() in units.CURRENCIES:
+    if units.currency(text):
         return _in_currency(style, text)
     if text == "%":
         return style._replace(kind=quantities.PERCENT)

@@ -7,9 +7,10 @@ import numpy as np
 
 from tabmath.tables import looks, outline
 from tabmath.tables.outline import Outline
-from tabmath.tables.sheet import Sheet
+from tabmath.tables.sheet import Sheet, matching
 
 _MOST_TABLES, _MOST_DOUBTS = 20, 200
+_SETTINGS = r"^(settings|assumptions|parameters|inputs|constants):?$"  # These need no header.
 _MEASURE = re.compile(
     r"(\w+ )?(price|cost|salary|pay|wage|amount|quantity|qty|sales|revenue|score|value|budget"
     r"|hours|age|rate|units|stock|population|weight)s?( \(.*\))?",
@@ -58,6 +59,13 @@ def _next_table(first: Outline) -> int | None:
     data = first.data
     if len(data) < 3 or data.width < 2:
         return None
+    lone = np.flatnonzero(data.after_gap[1:-1] & (data.counts[1:-1] == 1))[:_MOST_DOUBTS] + 1
+    settings = lone[matching(data.column(0, lone), _SETTINGS)].tolist()
+    return min([*settings, *filter(None, [_next_header(first)])], default=None)
+
+
+def _next_header(first: Outline) -> int | None:
+    data = first.data
     end = min([12, *(np.flatnonzero(data.after_gap[1:12]) + 1)])
     kinds = looks.of_columns(data.rows(slice(end)))
     measures = [i for i, kind in enumerate(kinds) if kind == looks.FIGURE]
