@@ -1,6 +1,6 @@
-"""Fits the confidence of the TabMWP solver: calibrate.py DATA_ROOT.
+"""Fits a shipped table solver's confidence afresh: calibrate.py tables|tabmwp DATA_ROOT.
 
-Its own run tuned only on TabMWP's templates, which say little about people's questions.
+Run it after a change to the signs, or to how tables are read.
 """
 
 import sys
@@ -8,14 +8,16 @@ from pathlib import Path
 
 from tabmath import data, lbf
 
-FOLDER = Path(__file__).parent / "tabmwp"
-HELD_OUT = [("wtq", "valid"), ("tatqa", "valid"), ("tabmwp", "dev1k")]
+PEOPLES = [("wtq", "valid"), ("tatqa", "valid")]
+HELD_OUT = {"tables": PEOPLES, "tabmwp": [*PEOPLES, ("tabmwp", "dev1k")]}
 
 if __name__ == "__main__":
-    problems = [each for name, split in HELD_OUT for each in data.load(name, split, sys.argv[1])]
-    for path in sorted((FOLDER.parents[1] / "problems").glob("*tuning.jsonl")):
+    name, data_root = sys.argv[1:]
+    folder = Path(__file__).parent / name
+    problems = [each for part in HELD_OUT[name] for each in data.load(*part, data_root)]
+    for path in sorted((folder.parents[1] / "problems").glob("*tuning.jsonl")):
         problems += data.own.read(path, unanswered=True)
-    solver = lbf.Solver.load(FOLDER)
+    solver = lbf.Solver.load(folder)
     solver.value_weights = None
     lbf.calibrate(solver, problems)
-    solver.save(FOLDER, half=True)
+    solver.save(folder, half=True)

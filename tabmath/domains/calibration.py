@@ -19,7 +19,7 @@ type Signs = Mapping[str, float]
 _SURE = "sure: "  # Begins the names of the second model's weights.
 _LOG_ODDS = f"{_SURE}log odds"
 _FOLDS = 4
-_STIFFNESS, _STIFFNESS_OF_SURE = 4.0, 12.0  # The inverse variances of the weights' priors.
+_STIFFNESS, _STIFFNESS_OF_SURE = 3.0, 8.0  # The inverse variances of the weights' priors.
 _LEAST, _FAINT = 1e-6, 0.003
 
 

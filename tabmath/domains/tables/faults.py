@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tabmath.domains.tables import links
+from tabmath.domains.tables import links, profiles
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -13,6 +13,9 @@ from tabmath.tables.lines import ROWS
 
 _ADDING = re.compile(
     r"(?i)total|\bsum\b|\badd|together|combined|\ball\b|overall|each|every|both|between them|tally"
+)
+_ADDED = re.compile(
+    r"(?i)amount|sold|sales|qty|quantity|count|units|total|spen|hours|points|goals|revenue|paid|stock"
 )
 # Headers of numbers that describe one thing, and make no sense added up for it.
 _NOT_ADDED = re.compile(
@@ -58,8 +61,12 @@ def _several_rows(reading: Reading, node: Node, rows: Link) -> Iterator[str]:
     line, selection = node.operands()
     if rows.role != links.CELL or node.result is None or line.along != ROWS or selection.size < 2:
         return
-    is_single = _NOT_ADDED.search(getattr(node.items[1], "name", ""))
-    is_single = is_single or node.result.kind == quantities.PERCENT
+    header, grid = getattr(node.items[1], "name", ""), reading.grid
+    is_log = profiles.time_trend(grid) or grid.sections is not None or _ADDED.search(header)
+    is_list = (
+        not is_log and 2 * selection.size <= grid.height <= len(grid.columns[0].texts.unique) + 2
+    )
+    is_single = is_list or _NOT_ADDED.search(header) or node.result.kind == quantities.PERCENT
     is_name = rows.kind == links.FRAGMENT and _is_name(reading, rows)
     if (is_single and rows.column == 0 and not rows.kind) or is_name:
         yield f"{rows.leaf.name} names {selection.size} rows, and the question does not say which."

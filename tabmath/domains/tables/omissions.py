@@ -58,5 +58,6 @@ def left_out(reading: Reading, chosen: list[Link]) -> Iterator[Link]:
 
 def rivals(reading: Reading, link: Link) -> list[Link]:
     """Other columns or rows that the same words may name."""
-    alike = (x for x in reading.links if x.role == link.role and x is not link and x.matches)
-    return [x for x in alike if set(x.positions) >= set(link.positions) and link.matches]
+    ours = set(link.positions)
+    alike = (x for x in reading.links if ours and x.role == link.role and x is not link)
+    return [x for x in alike if any(ours <= set(m.positions) for m in x.matches + x.echoes)]

@@ -54,11 +54,17 @@ def _trend(line: Line) -> str | None:
 
 
 @kept_with_first
-def of_table(grid: Grid) -> list[object]:
+def time_trend(grid: Grid) -> str | None:
+    """Of the first column of dates or years, if there is one."""
     times = next((line for line in grid.columns if line.holds_dates or line.holds_years), None)
+    return str(_trend(times)) if times else None
+
+
+@kept_with_first
+def of_table(grid: Grid) -> list[object]:
     rows = np.count_nonzero(grid.body)
     return [
-        times and f"time {_trend(times)}",
+        time_trend(grid) and f"time {time_trend(grid)}",
         grid.header_line.numbers and "numbers as headers",
         "sections" if grid.sections is not None else rows < grid.height and "totals",
         "long" if rows > 14 else "short" if rows < 7 else None,

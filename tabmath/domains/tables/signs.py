@@ -20,6 +20,8 @@ _ASKED = re.compile(
 )
 _PLURAL = re.compile(r"(?:which|what) (?:\w+ )?\w+[^su]s\b|(?:what|who|which) (?:are|were)|list\b")
 _BY_ORDER = {"next", "previous", "after", "before", "first", "last", "order"}
+_ONWARD = {"next", "after", "last", "largest"}
+_LATER, _LISTED = r"after|next|last|below|follow", r"list|above|below|top|bottom|chart|table"
 # Words that hardly ever come without one of these operators.
 _TELLING = {
     r"average|\bmean\b": {"mean", "meanby", "rowmeans", "/"},
@@ -80,10 +82,19 @@ class Judge:
         elif isinstance(solution.value, str):
             signs["long text"] = math.log(max(len(solution.value.split()), 1))
         found = [f"has {name}" for name in sorted(names)] + [*self._of_value(solution, root, used)]
-        if names & _BY_ORDER and "time falls" in profiles.of_table(self.reading.grid):
-            found.append("order against time")
+        found += self._of_order(names)
         found += [name for node in root.branches() for name in self._of_node(node)]
         return {name: size for name, size in (signs | dict.fromkeys(found, 1)).items() if size}
+
+    def _of_order(self, names: set[str]) -> list[str]:
+        """Where the newest row comes first, "before" may mean below."""
+        trend = profiles.time_trend(self.reading.grid)
+        if not names & _BY_ORDER or trend in ("rises", "counts up"):
+            return []
+        goes_on, says_on = bool(names & _ONWARD), bool(re.search(_LATER, self.text))
+        way = "of the list" if re.search(_LISTED, self.text) else "of time"
+        agrees = "with" if goes_on == says_on else "against"
+        return [f"{agrees} the words {way}, where time is {trend or 'absent'}"]
 
     def _of_links(self, used: list[Link]) -> dict[str, float]:
         signs = collections.defaultdict[str, float](float)
@@ -94,7 +105,9 @@ class Judge:
         for link in used:
             signs[f"{link.kind or link.role} used"] += 1
             signs[f"weak {link.role}"] += 1 - link.score
-            signs[f"rival {link.role}"] = bool(omissions.rivals(self.reading, link))
+            signs[f"rival {link.role}"] = max(
+                signs[f"rival {link.role}"], bool(omissions.rivals(self.reading, link))
+            )
             if link.role == links.CELL and 0 < link.score < 1:  # Pineapple juice, for Lime juice.
                 signs["other first word"] += link.positions[0] - 1 in self.unmatched
         signs["guessed column"] = len(omissions.guessed_columns(self.reading, used))
@@ -114,12 +127,16 @@ class Judge:
             yield "list" if _PLURAL.search(self.text) else "odd value"
             yield from ["long list"] * (len(solution.items) > 4)
         elif isinstance(value, str):
-            yield from ["text in parts"] * bool(re.search(r"[,(/]", value))
+            yield from ["text in parts"] * bool(re.search(r"[,(/]| [-–] ", value))
+            yield from ["text after a marker"] * bool(re.match(r"(at|vs\.?) |[@#]", value))
         elif value is not None and not isinstance(value, str):
             yield from ["zero"] * (value == 0) + ["negative"] * (value < 0)
             yield from [f"count of {min(value, 3)}"] * (root.name == "count")
         added = [n.items for n in root.branches() if n.name == "total" and "/" not in root.items]
         yield from ["circular"] * ("+" in root.items and len(set(added)) < len(added))
+        sums = [n for n in root.branches() if n.name == "total" and n is not root]
+        if any((rows := n.operands()[1]) and rows.along and rows.size > 1 for n in sums):
+            yield "sum within"
         if root.name == "count":
             yield from self._of_count(root)
         if root.name in ("cell", "commonest", "rarest", "total") and not root.children[0].name:
@@ -159,6 +176,12 @@ class Judge:
         )
         if node.children[0].items == node.children[1].items and node.name != "count":
             yield "circular"
+        if (
+            node.name in ("next", "previous", "after", "before", "same")
+            and right
+            and right.size > 1
+        ):
+            yield "several rows as one"
         if isinstance(result, Selection):
             yield from ["empty"] * (not result.size)
             yield from ["idle"] * bool(result.size > 2 and result.size == result.grid.body.sum())
@@ -168,6 +191,7 @@ class Judge:
             yield from ["gaps"] * bool((left.body > left.numbers.known).any())
             if node.name == "total" and right and right.size > 1:
                 yield "sum of years" if left.holds_years else "sum"
+                yield from ["sum of all"] * (right.along is None)
         samples = (each.sample if isinstance(each, Line) else each for each in (left, right))
         if len(styles := [each for each in samples if isinstance(each, quantities.Quantity)]) == 2:
             kinds = {each.kind for each in styles} - {quantities.NUMBER, quantities.FRACTION}
