@@ -25,6 +25,8 @@ from tabmath.problems import Problem
 from tabmath.reports import drawing, page
 from tabmath.training import metrics
 
+_MOST_CHARACTERS = 100_000  # Of a table that is drawn beside its steps.
+
 
 @dataclasses.dataclass(frozen=True)
 class Picture:
@@ -127,8 +129,9 @@ def solution(solver: Solver, problem: Problem) -> Picture:
 
 
 def of_solution(problem: Problem, found: Solution) -> Picture:
-    used = set(found.cells)
-    return Picture(page.render("solution.html", problem=problem, solution=found, used=used))
+    rows = problem.rows if len(problem.table or "") <= _MOST_CHARACTERS else []
+    shown = {"title": problem.table_title, "rows": rows, "used": set(found.cells)}
+    return Picture(page.render("solution.html", solution=found, **shown))
 
 
 def curves(folder: str | Path) -> Picture:

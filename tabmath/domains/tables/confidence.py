@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from tabmath.domains import calibration, solutions
 from tabmath.domains.calibration import Signs
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import omissions
+from tabmath.domains.tables import explanation, omissions
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.signs import Judge
 
@@ -19,7 +19,6 @@ PRIOR |= {"year left out": -1.5, "no row named, unmatched names": -1.5, "other f
 
 _UNFORESEEN = 0.004  # The chance of a right tree that the network would never think of.
 _RIVAL = 0.15
-_MOST_SOURCES = 24
 _OFTEN_WRONG = "On held-out questions, answers like this one were too often wrong."
 _NOT_ANSWERED = "The table does not seem to hold what the question asks about."
 
@@ -33,7 +32,6 @@ def described(
     question = judge.of_question()
     rest = max(1 - sum(each.probability for each in kept), 0) + _UNFORESEEN
     spread = -sum(p * math.log(p) for each in solutions.merge(kept) if (p := each.probability))
-
     shared = question | {"log rest": math.log(rest), "spread": spread}
 
     def with_signs(each: Solution) -> Solution:
@@ -57,11 +55,9 @@ def ranked(
     beam = beam if is_described else described(example, beam, known)
     if not (found := calibration.weigh(beam, weights or PRIOR)):
         return []
-    best, grid = found[0], example.reading.grid
-    sources = [*dict.fromkeys(map(grid.describe, best.cells[:_MOST_SOURCES]))]
-    sources += ["and more"] * (len(best.cells) > _MOST_SOURCES)
-    reasons = _reasons(example, solutions.merge(found), known)
-    return [best._replace(reasons=tuple(reasons), sources=tuple(sources)), *found[1:]]
+    reasons = tuple(_reasons(example, solutions.merge(found), known))
+    sources = explanation.sources(example.reading.grid, found[0].cells)
+    return [found[0]._replace(reasons=reasons, sources=sources), *found[1:]]
 
 
 def _reasons(
@@ -87,7 +83,7 @@ def _reasons(
 
 
 def _misfits(example: TableExample, best: Solution) -> Iterator[str]:
-    used, signs = omissions.used(example, best.tree), best.signs or {}
+    used, signs = example.links_in(best.tree), best.signs or {}
     for link in omissions.left_out(example.reading, used):
         if link.score == 1:
             yield f"The question names {link.leaf.name}, which the steps do not use."

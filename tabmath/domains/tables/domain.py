@@ -10,7 +10,15 @@ from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
 from tabmath.domains.protocol import Domain, Judged, ValueWeights
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import arrays, confidence, excerpts, labels, search, synthetic
+from tabmath.domains.tables import (
+    arrays,
+    confidence,
+    excerpts,
+    explanation,
+    labels,
+    search,
+    synthetic,
+)
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.language import CONSTANTS, Language
 from tabmath.domains.tables.operators import ANSWER, OPERATORS
@@ -119,7 +127,8 @@ class Tables(Domain):
         solution = example.solution_of(items)._replace(expression=printer.write(example, items))
         explained = solution.value is not None or solution.refused
         faults = solution.reasons if explained else (repairs.fault(example, items),)
-        return solution._replace(steps=(*solution.steps, *faults))
+        sources = explanation.sources(example.reading.grid, solution.cells)
+        return solution._replace(steps=(*solution.steps, *faults), sources=sources)
 
     @override
     def grammar(self, example: TableExample) -> str:

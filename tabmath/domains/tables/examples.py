@@ -18,6 +18,7 @@ from tabmath.domains.tables import (
     traces,
 )
 from tabmath.domains.tables.language import Language, Leaf
+from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.matching import Value
 from tabmath.networks import table_gts
 from tabmath.problems import Problem
@@ -70,6 +71,9 @@ class TableExample:
     def items(self, tree: Iterable[int]) -> list[str | Leaf]:
         names, first = self.language.operators, self.language.first_leaf
         return [names[t] if t < first else self.leaves[t - first] for t in tree if t != PAD]
+
+    def links_in(self, tree: Tree) -> list[Link]:
+        return [link for t, link in enumerate(self.reading.links, self.first_link) if t in tree]
 
     @functools.cached_property
     def tracer(self) -> traces.Tracer:

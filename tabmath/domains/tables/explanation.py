@@ -1,6 +1,6 @@
 """A table tree in words that a person can check against the table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tabmath import limits
@@ -11,7 +11,7 @@ from tabmath.tables.grid import Grid
 from tabmath.tables.lines import ROWS, Line
 from tabmath.tables.quantities import Quantity
 
-_MOST_LISTED = 12
+_MOST_LISTED, _MOST_SOURCES = 12, 24
 
 type _Read = list[tuple[Line, list[int], int]]  # A line, the first of its places, and their count.
 
@@ -47,6 +47,12 @@ def explain(grid: Grid, root: Node) -> Explanation:
 
     whole, _ = say(root)
     return Explanation(whole[1:-1] if root.name else whole, (*steps,), (*sorted(cells),))
+
+
+def sources(grid: Grid, cells: Sequence[tuple[int, int]]) -> tuple[str, ...]:
+    """The first of an explanation's cells, in words."""
+    firsts = dict.fromkeys(map(grid.describe, cells[:_MOST_SOURCES]))
+    return (*firsts, *["and more"] * (len(cells) > _MOST_SOURCES))
 
 
 def _read(grid: Grid, node: Node) -> _Read:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tabmath.domains.tables import links, profiles
+from tabmath.domains.tables import filters, links, omissions, parts, profiles
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -15,11 +15,11 @@ _ADDING = re.compile(
     r"(?i)total|\bsum\b|\badd|together|combined|\ball\b|overall|each|every|both|between them|tally"
 )
 _ADDED = re.compile(
-    r"(?i)amount|sold|sales|qty|quantity|count|units|total|spen|hours|points|goals|revenue|paid|stock"
+    r"(?i)amount|sold|sales|qty|quantity|count|units|total|spen|hours|points|goals|revenue|paid"
 )
 # Headers of numbers that describe one thing, and make no sense added up for it.
 _NOT_ADDED = re.compile(
-    r"(?i)\b(price|age|rate|rating|grade|rank|year|born|temp\w*|height|salary|wage|per|avg|average)\b"
+    r"(?i)\b(price|age|rate|rating|grade|rank|year|born|temp\w*|height|salary|wage|per|average)\b"
 )
 
 
@@ -43,6 +43,25 @@ def _causes(reading: Reading, question: str, root: Node) -> Iterator[str]:
         if root.result is None and not link.selection.size:
             yield f"The table has no row for {link.leaf.name}."
         yield from _namesakes(reading, link, used)
+    if root.name and len(reading.sentence_ends) == 1:  # A story may name anything.
+        yield from (f"The table has no {name}." for name in _absent(reading, used))
+
+
+def _absent(reading: Reading, used: list[Link]) -> Iterator[str]:
+    """Names and years that the question asks about, for which the tree would take other rows."""
+    grid, said = reading.grid, reading.words
+    if not grid.header_line.numbers and all(link.role == links.COLUMN for link in used):
+        yield from omissions.unknown_names(reading)
+    times = [line for line in grid.columns if line.holds_dates or line.holds_years]
+    years = [*filter(None, (parts.of(line, parts.YEAR) for line in times))]
+    for link in omissions.left_out(reading, used) if years else ():
+        is_year = link.role == links.NUMBER and filters.is_year(link.leaf.value)
+        if (
+            is_year
+            and said[link.positions[0] - 1].key == "in"
+            and link.leaf.name not in reading.title
+        ):
+            yield from [link.leaf.name] * all(link.leaf.name not in y.texts.unique for y in years)
 
 
 def _is_empty(result: object) -> bool:
@@ -76,10 +95,8 @@ def _is_name(reading: Reading, link: Link) -> bool:
     """One capitalised word that begins some cell, as a first name does."""
     if len(link.positions) != 1 or not link.positions[0] or reading.grid.header_line.numbers:
         return False
-    said, texts = (
-        reading.words[link.positions[0]].text,
-        reading.grid.columns[link.column or 0].texts,
-    )
+    said = reading.words[link.positions[0]].text
+    texts = reading.grid.columns[link.column or 0].texts
     cells = [texts[int(place)].split() for place in link.selection.places[:20]]
     return said.istitle() and all(cell[0] == said and cell[-1].istitle() for cell in cells)
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from tabmath.domains.programs import Tree
 from tabmath.domains.tables import links, mentions
-from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 
@@ -23,15 +21,14 @@ def unknown_words(reading: Reading, known: Container[str]) -> list[str]:
 
 
 def unknown_names(reading: Reading) -> list[str]:
-    """Capitalised words that match nothing, and begin no sentence."""
-    start = reading.sentence_ends[-1] + 1
-    texts = (reading.words[p].text for p in unmatched(reading) if p > start)
+    """Capitalised words that match nothing, and begin no sentence or clause."""
+    said, start = reading.words, reading.sentence_ends[-1] + 1
+    texts = (
+        said[p].text for p in unmatched(reading) if p > start and said[p - 1].text not in ":-?"
+    )
+    if 2 * sum(word.text.istitle() for word in said) > len(said):  # Written Like A Title.
+        return []
     return [text for text in texts if text.istitle() and text.lower() not in reading.title.lower()]
-
-
-def used(example: TableExample, tree: Tree) -> list[Link]:
-    numbered = enumerate(example.reading.links, example.first_link)
-    return [link for token, link in numbered if token in tree]
 
 
 def guessed_columns(reading: Reading, chosen: list[Link]) -> list[Link]:

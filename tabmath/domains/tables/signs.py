@@ -70,7 +70,7 @@ class Judge:
 
     def of_tree(self, solution: Solution) -> dict[str, float]:
         root = self.example.tracer.run(self.example.items(solution.tree))
-        used = omissions.used(self.example, solution.tree)
+        used = self.example.links_in(solution.tree)
         names = {n for n, token in self.example.language.tokens.items() if token in solution.tree}
         signs = self._of_links(used) | {
             "uncued": len(names & self.uncued),
