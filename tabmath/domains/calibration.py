@@ -6,7 +6,7 @@ second gives the chance that the answer with the most odds is right.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,10 @@ _SURE = "sure: "  # Begins the names of the second model's weights.
 _LOG_ODDS = f"{_SURE}log odds"
 _FOLDS = 4
 _STIFFNESS, _STIFFNESS_OF_SURE = 3.0, 8.0  # The inverse variances of the weights' priors.
-_LEAST, _FAINT = 1e-6, 0.003
+_LEAST = 1e-6  # A floor on shares, which keeps odds finite.
+_FAINT = 0.003  # A runner-up with a smaller share is as good as none.
+_MOST_LOG_ODDS, _IMPOSSIBLE = 30, -1e9
+_MOST_ITERATIONS = 200
 
 
 class _Choice(NamedTuple):
@@ -33,7 +36,9 @@ def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
     if not (ranked := _shared_out(beam, weights)):
         return []
     share, signs = _lead(ranked)
-    chance = 1 / (1 + math.exp(-np.clip(_score(signs, {_LOG_ODDS: 1, **weights}), -30, 30)))
+    log_odds = np.clip(_score(signs, {_LOG_ODDS: 1, **weights}), -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+    chance = 1 / (1 + math.exp(-log_odds))
+    # The other answers share what is left, and never overtake the first.
     others = min((1 - chance) / max(1 - share, _LEAST), chance / share)
     return [
         each._replace(probability=each.probability * (chance / share if leads else others))
@@ -56,9 +61,8 @@ def fit(
     ]
     leads = []
     for fold in range(_FOLDS):
-        weights = _fitted(
-            (c for i, c in enumerate(choices) if i % _FOLDS != fold), prior, _STIFFNESS
-        )
+        others = [choice for index, choice in enumerate(choices) if index % _FOLDS != fold]
+        weights = _fitted(others, prior, _STIFFNESS)
         for beam, verdicts in beams[fold::_FOLDS]:
             if ranked := _shared_out(beam, weights):
                 is_right = verdicts[[each.tree for each in beam].index(ranked[0].tree)]
@@ -72,6 +76,7 @@ def _score(signs: Signs | None, weights: Signs) -> float:
 
 
 def _shared_out(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
+    """Each tree with its share of the odds, among which "none of these" scores 0."""
     scores = np.array([*(_score(each.signs, weights) for each in beam), 0])
     odds = np.exp(scores - scores.max()) + _LEAST**2
     shares = zip(beam, (odds / odds.sum()).tolist(), strict=False)
@@ -90,11 +95,10 @@ def _lead(ranked: Sequence[Solution]) -> tuple[float, Signs]:
     return share, {_SURE + name: size for name, size in signs.items()} | odds
 
 
-def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[str, float]:
+def _fitted(choices: Sequence[_Choice], prior: Signs, stiffness: float) -> dict[str, float]:
     """The weights that make the right options likeliest, under a normal prior."""
     from scipy import optimize, sparse  # Slow to import, and only training needs it.
 
-    choices = list(choices)
     if not choices:
         return dict(prior)
     options = [signs for choice in choices for signs in choice.options]
@@ -116,11 +120,12 @@ def _fitted(choices: Iterable[_Choice], prior: Signs, stiffness: float) -> dict[
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, moved = matrix @ weights, weights - start
-        (whole, d_whole), (right, d_right) = map(
-            log_sum, (scores, np.where(is_right, scores, -1e9))
-        )
+        whole, d_whole = log_sum(scores)
+        right, d_right = log_sum(np.where(is_right, scores, _IMPOSSIBLE))
         gradient = matrix.T @ (d_whole - d_right) + stiffness * moved
         return whole - right + stiffness / 2 * moved @ moved, gradient
 
-    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200})
+    found = optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _MOST_ITERATIONS}
+    )
     return {name: round(float(found.x[column]), 4) for name, column in columns.items()}

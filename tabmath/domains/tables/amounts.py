@@ -6,101 +6,111 @@ from itertools import product
 from tabmath.domains.tables import links
 from tabmath.domains.tables.operands import Operands
 from tabmath.domains.tables.steps import Step
+from tabmath.domains.tables.subsets import Subsets
 from tabmath.domains.tables.terms import OPERATOR_COST, Builder, Term
 from tabmath.tables.lines import COLUMNS
 
-_MOST_CROSSINGS, _MOST_SUMMARIES = 260, 70  # These bound the work for any problem.
-_CLEAR_MENTION = 0.6
-_ACROSS = 0.6  # A row is less often meant as a line than a column is.
+type _Pair = tuple[Term, Term]
+
+# These bound the work for any problem.
+_MOST_CROSSINGS, _MOST_OF_TWO_PLACES, _MOST_OF_COLUMNS, _MOST_OF_ROWS = 260, 40, 70, 20
+_MOST_COUNTED_SINGLES, _MOST_VARIETIES, _MOST_BILLED_LINES = 20, 20, 4
+# Extra costs, in nats.
+_ALONG_A_ROW = 0.6  # A row is less often meant as a line than a column is.
+_COUNT_OF_ONE = 1.0  # It is mostly a way to write 1.
+ONE_CELL = 3  # The size of a tree that reads a cell.
 
 
-def of(operands: Operands, ceiling: float) -> list[Term]:
+def of(operands: Operands, subsets: Subsets, ceiling: float) -> list[Term]:
     """Leaving out most that would cost more than the `ceiling`."""
     terms = operands.terms
 
-    def cheapest(pairs: Iterable[tuple[Term, Term]], count: int) -> list[tuple[Term, Term]]:
-        """The plainest too, since two of those may be an operator's operands."""
-        own = {
-            index: (a.cost + b.cost, terms.unused(a.covers | b.covers), a, b)
-            for index, (a, b) in enumerate(pairs)
-            if a.cost + b.cost + OPERATOR_COST <= ceiling and not is_circular(terms, a, b)
-        }
-        apt = sorted(own, key=lambda index: own[index][0] + own[index][1])[:count]
-        plain = sorted(own, key=lambda index: own[index][0])[: count // 3]
-        return [own[index][2:] for index in dict.fromkeys(apt + plain)]
+    def build(step: Step, pairs: Iterable[_Pair], most: int, cued: bool = True) -> list[Term]:
+        return terms.build(step, _cheapest(terms, pairs, most, ceiling), cued=cued)
 
     columns = operands.measures + operands.derived + operands.margins
-    groups, unions = operands.groups, operands.unions
-    larger = (
-        groups + terms.made_in(Step.SPAN, unions) + terms.made_in(Step.RANKING, operands.singles)
-    )
-    several = [term for term in larger if term.rows.size > 1 and term.rows.along != COLUMNS]
-    # A row and a column cross in one cell, so the column is taken as the line.
-    ones = [term for term in groups + operands.singles if term.rows.size == 1]
-    worked_out = [term for term in ones if len(term.tree) > 1 and term.rows.along == COLUMNS]
-    across = [term for term in larger if term.rows.size > 1 and term.rows.along in (COLUMNS, None)]
-    # Arithmetic on one row's cells is plainer than on whole lines.
-    arithmetic = terms.made_in(Step.LINE_PAIR, operands.derived)
-    crossing = [
-        (a, b)
-        for a, b in product(columns, ones)
-        if len(b.tree) > 1 or not any(a is x for x in arithmetic)
-    ]
-    crossing += product(operands.rows, worked_out)
-    along_rows = cheapest(product(operands.rows, across), 20)
-    counted = [*groups, *unions, *terms.best(operands.singles, 20)]
-    texts = [c for c in operands.columns if c.covers or c is operands.columns[0]]
+    texts = [*filter(operands.is_named_or_first, operands.columns), *operands.parts]
+    spans = terms.made_in(Step.SPAN, subsets.unions)
+    rankings = terms.made_in(Step.RANKING, subsets.singles)
+    several = [each for each in subsets.groups + spans + rankings if each.rows.size > 1]
+    down = [each for each in several if each.rows.along != COLUMNS]
+    across = [each for each in several if each.rows.along in (COLUMNS, None)]
+    of_rows = build(Step.ROW_SUMMARY, product(operands.rows, across), _MOST_OF_ROWS)
+    two_places = product(columns + operands.rows, subsets.unions)
     return [
-        *terms.build(Step.CROSSING, cheapest(crossing, _MOST_CROSSINGS)),
+        *build(Step.CROSSING, _crossings(operands, subsets, columns), _MOST_CROSSINGS, cued=False),
         *_bills(operands),
-        *terms.build(Step.TWO_PLACES, cheapest(product(columns + operands.rows, unions), 40), True),
-        *terms.build(
-            Step.COLUMN_SUMMARY, cheapest(product(columns, several), _MOST_SUMMARIES), True
-        ),
-        *(term.dearer(_ACROSS) for term in terms.build(Step.ROW_SUMMARY, along_rows, True)),
-        *(_priced_count(t) for t in terms.build(Step.COUNT, product([terms.all], counted), True)),
-        *terms.build(Step.VARIETY, cheapest(product(texts + operands.parts, several), 20)),
+        *build(Step.TWO_PLACES, two_places, _MOST_OF_TWO_PLACES),
+        *build(Step.COLUMN_SUMMARY, product(columns, down), _MOST_OF_COLUMNS),
+        *(each.dearer(_ALONG_A_ROW) for each in of_rows),
+        *_counts(terms, subsets),
+        *build(Step.VARIETY, product(texts, down), _MOST_VARIETIES, cued=False),
     ]
 
 
-def _priced_count(count: Term) -> Term:
-    """A count of one is mostly a way to write 1."""
-    return count.dearer(count.value.value == 1)
+def _cheapest(terms: Builder, pairs: Iterable[_Pair], count: int, ceiling: float) -> list[_Pair]:
+    affordable = [
+        (line, rows)
+        for line, rows in pairs
+        if line.cost + rows.cost + OPERATOR_COST <= ceiling and not is_circular(terms, line, rows)
+    ]
+    return terms.best_pairs(affordable, apt=count, plain=count // 3)
+
+
+def _crossings(operands: Operands, subsets: Subsets, columns: list[Term]) -> list[_Pair]:
+    """A row and a column cross in one cell, so the column is the line wherever it can be."""
+    ones = [each for each in subsets.groups + subsets.singles if each.rows.size == 1]
+    found_columns = [each for each in ones if not each.is_leaf and each.rows.along == COLUMNS]
+    # Arithmetic on a named row's cells is plainer than on whole lines.
+    arithmetic = {each.tree for each in operands.terms.made_in(Step.LINE_PAIR, columns)}
+    pairs = product(columns, ones)
+    return [
+        *((line, row) for line, row in pairs if not (row.is_leaf and line.tree in arithmetic)),
+        *product(operands.rows, found_columns),
+    ]
+
+
+def _counts(terms: Builder, subsets: Subsets) -> list[Term]:
+    counted = subsets.groups + subsets.unions + terms.best(subsets.singles, _MOST_COUNTED_SINGLES)
+    counts = terms.build(Step.COUNT, product([terms.all], counted), cued=True)
+    return [each.dearer(_COUNT_OF_ONE) if each.number.value == 1 else each for each in counts]
 
 
 def is_circular(terms: Builder, column: Term, rows: Term) -> bool:
     """Whether looking the rows up in the column would only give what the question says."""
     ours, theirs = terms.link_of(column), terms.link_of(rows)
-    if len(column.tree) > 1 or not ours or not theirs or ours.role != links.COLUMN:
+    if not (column.is_leaf and ours and theirs and ours.role == links.COLUMN):
         return False
-    if len(rows.tree) == 1:
+    if rows.is_leaf:
         return ours.column == theirs.column and not theirs.kind and theirs.score == 1
     return rows.tree[0] == terms.language.tokens["where="] and ours is theirs
 
 
 def _bills(operands: Operands) -> Iterator[Term]:
-    """Sums over the named rows, each perhaps times the number that comes just before it."""
-    terms = operands.terms
-    own = {term.tree: terms.link_of(term) for term in operands.numbers + operands.named}
-    spans = {tree: link.positions for tree, link in own.items() if link}
-    clear = {
-        tree for tree, link in own.items() if link and link.score > _CLEAR_MENTION and not link.kind
-    }
-    for line in operands.measures[:4]:
-        plain, weighted, end = [], [], -1
-        for row in (row for row in operands.named if row.tree in clear):
-            amount = terms.join(["total"], [(line, row)])
-            counts = [
-                n
-                for n in operands.numbers
-                if end < spans[n.tree][0] < spans[row.tree][0] and not n.covers & row.covers
-            ]
-            plain += amount
-            weighted += terms.join(["*"], product(counts[-1:], amount)) or amount
-            end = spans[row.tree][-1]
-        ways = (plain, weighted, plain[:1] + weighted[1:])
-        for parts in {tuple(term.tree for term in way): way for way in ways}.values():
-            total = parts[:1]
-            for part in parts[1:]:
-                total = terms.join(["+"], product(total, [part]))
-            yield from (term for term in total if len(term.tree) > 3)
+    """Sums over the named rows, each perhaps times its count."""
+    terms, order = operands.terms, list(_ordered_items(operands))
+    for line in operands.measures[:_MOST_BILLED_LINES]:
+        once, counted = [], []
+        for row, counts in order:
+            price = terms.join(["total"], [(line, row)])
+            once += price
+            counted += terms.join(["*"], product(counts[-1:], price)) or price
+        # The number before the first row may be no count, as in "Ann has $5. She buys...".
+        ways = (once, counted, once[:1] + counted[1:])
+        for items in {tuple(item.tree for item in way): way for way in ways}.values():
+            total = items[:1]
+            for item in items[1:]:
+                total = terms.join(["+"], product(total, [item]))
+            yield from (each for each in total if len(each.tree) > ONE_CELL)
+
+
+def _ordered_items(operands: Operands) -> Iterator[tuple[Term, list[Term]]]:
+    """Each clearly named row, and the numbers between it and the one before."""
+    terms, start = operands.terms, 0
+    numbers = [(link.positions[0], n) for n in operands.numbers if (link := terms.link_of(n))]
+    for row in operands.named_cells:
+        link = terms.link_of(row)
+        if link and link.score > links.CLEAR_MENTION and not link.kind:
+            before = [number for at, number in numbers if start <= at < link.positions[0]]
+            yield row, [number for number in before if not number.covers & row.covers]
+            start = link.positions[-1] + 1

@@ -8,7 +8,7 @@ import numpy as np
 from tabmath.domains import arrays
 from tabmath.domains.arrays import Batch, Bucket
 from tabmath.domains.embeddings import Lookup
-from tabmath.domains.tables import features, linking, mentions, search
+from tabmath.domains.tables import features, linking, mentions, pricing
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.links import Link
 from tabmath.domains.vocabulary import Vocabulary
@@ -16,6 +16,7 @@ from tabmath.networks.table_gts import Layout
 
 _SIZES = ((16, 12), (24, 18), (44, 28), (linking.MAX_WORDS + 1, linking.MAX_LEAVES))
 BUCKETS = tuple(Bucket(words, leaves, MAX_TREE_SIZE) for words, leaves in _SIZES)
+_SAMPLED_CELLS = 4  # Of a column, of which two different ones are embedded.
 _LONGEST = 60  # Characters of a text that are embedded.
 
 
@@ -65,7 +66,7 @@ def _row(place: int, example: TableExample, vocabulary: Vocabulary, bucket: Buck
         positions=[1 + min(link.positions, default=-1) for link in links],
         expected_leaves=1 + sum(bool(link.matches) for link in links),
         operands=None,
-        prices=search.prices(example),
+        prices=pricing.of_leaves(example),
         answers=None,
         gold=example.gold_tree or [],
         layout=layout,
@@ -89,7 +90,9 @@ def _content(reading: linking.Reading, link: Link) -> str:
     line = reading.grid.columns[link.column]
     if line.numbers and not line.numbers.loose:
         return ""
-    cells = (line.texts[place][: _LONGEST // 2] for place in range(min(len(line.texts), 4)))
+    cells = (
+        line.texts[place][: _LONGEST // 2] for place in range(min(len(line.texts), _SAMPLED_CELLS))
+    )
     return " ".join([*dict.fromkeys(filter(None, cells))][:2])
 
 

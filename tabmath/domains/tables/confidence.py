@@ -1,6 +1,7 @@
 """The order of a beam, the chance that its answer is right, and the reasons for doubt."""
 
 import math
+import sys
 from collections.abc import Container, Iterator, Sequence
 
 from tabmath.domains import calibration, solutions
@@ -38,7 +39,8 @@ def described(
         own = judge.of_tree(each) if each.value is not None else {"no answer": 1.0}
         if each.value is None:
             own |= {f"no answer, {name}": size for name, size in question.items()}
-        return each._replace(signs=shared | own | {"log p": math.log(each.probability)})
+        log_p = math.log(each.probability or sys.float_info.min)  # It may have underflowed.
+        return each._replace(signs=shared | own | {"log p": log_p})
 
     return list(map(with_signs, kept))
 

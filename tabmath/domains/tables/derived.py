@@ -1,8 +1,8 @@
 """The operators that work out a new line."""
 
 import dataclasses
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,32 +12,31 @@ from tabmath.domains.tables.selections import Selection
 from tabmath.tables import quantities
 from tabmath.tables.grid import Grid
 from tabmath.tables.lines import Line
-from tabmath.tables.numbers import Numbers
+from tabmath.tables.numbers import Arithmetic, Numbers
 from tabmath.tables.quantities import Quantity
 from tabmath.tables.rationals import Rationals
 
-type Arithmetic = Callable[[Quantity, Quantity], Quantity | None]
-
-_PLAIN = Quantity(0)
+_PLAIN = Quantity(Fraction(0))
 
 
 def _line(sources: Sequence[Line], numbers: Numbers | None, body: np.ndarray | None = None) -> Line:
-    """It runs as the first of its sources does."""
+    """It runs as the first of its sources does, and rests on the cells of them all."""
 
     def origins(place: int) -> tuple[tuple[int, int], ...]:
         return tuple(origin for line in sources for origin in line.origins(place))
 
-    like = sources[0]
-    body = like.body if body is None else body
-    return Line(like.along, like.texts, body, lambda: numbers, origins)
+    first = sources[0]
+    body = first.body if body is None else body
+    return Line(first.along, first.texts, body, lambda: numbers, origins)
 
 
 def _numbers(style: Quantity, values: Any, known: np.ndarray) -> Numbers:
+    """The `values` are Rationals, which a quantity may hold in place of one number."""
     return Numbers.uniform(style._replace(value=values), known)
 
 
-def _ones(mask: np.ndarray) -> Rationals:
-    return Rationals.of(mask.astype(np.int64))
+def _means(sums: Any, counts: np.ndarray) -> Rationals:
+    return sums / Rationals.of(np.maximum(counts, 1))
 
 
 def place_by_place(function: Arithmetic, first: Line, second: Line) -> Line | None:
@@ -62,11 +61,12 @@ def by_group(averages: bool, grid: Grid, line: Line, keys: Line) -> Line | None:
         return None
     sums = found.values.sum_by(keys.texts.groups, found.mask)
     counts = _group_sizes(keys, found.mask)
-    values = sums / Rationals.of(np.maximum(counts, 1)) if averages else sums
+    values = _means(sums, counts) if averages else sums
     return _line([line], _numbers(found.style, values, line.body & (counts > 0)))
 
 
 def _group_sizes(keys: Line, mask: np.ndarray) -> np.ndarray:
+    """At each place, how many of the masked places have its key."""
     groups = keys.texts.groups
     return np.bincount(groups[mask], minlength=groups.max() + 1)[groups]
 
@@ -81,13 +81,14 @@ def rise(line: Line, selection: Selection) -> Line | None:
     """Each selected number less the one before it."""
     if not (found := summaries.chosen(line, selection)):
         return None
-    places, earlier = found.mask.nonzero()[0], np.arange(len(found.mask))
+    places = found.mask.nonzero()[0]
+    earlier = np.arange(len(found.mask))
     earlier[places[1:]] = places[:-1]
-    has_one = earlier != np.arange(len(earlier))
-    now, then = (
-        _numbers(found.style, v, has_one) for v in (found.values, found.values.take(earlier))
-    )
-    return _line([line], now.combined(quantities.subtract, then), has_one)
+    has_earlier = found.mask.copy()
+    has_earlier[places[0]] = False
+    now = _numbers(found.style, found.values, has_earlier)
+    then = _numbers(found.style, found.values.take(earlier), has_earlier)
+    return _line([line], now.combined(quantities.subtract, then), has_earlier)
 
 
 def order(grid: Grid) -> Line:
@@ -103,19 +104,29 @@ def row_summaries(averages: bool, grid: Grid) -> Line | None:
     if any(numbers.sample.is_moment for numbers in columns):
         return None
     faulty = np.any([numbers.faulty for numbers in columns], axis=0)
-    terms = [(numbers.common(grid.body > faulty), _ones(numbers.known)) for numbers in columns]
-    amounts = [style._replace(value=style.value * ones) for style, ones in terms]
-    total: Any = functools.reduce(lambda a, b: a and quantities.add(a, b), amounts)  # type: ignore[return-value, arg-type]
-    if total is None:
+    if (total := _row_totals(columns, grid.body & ~faulty)) is None:
         return None
     counts = np.sum([numbers.known for numbers in columns], axis=0)
-    values = total.value / Rationals.of(np.maximum(counts, 1)) if averages else total.value
-    sums = _numbers(total, values, (counts > 0) > faulty)
+    values = _means(total.value, counts) if averages else total.value
+    sums = _numbers(total, values, (counts > 0) & ~faulty)
 
     def cause(place: int) -> str:
         return next(numbers.cause(place) for numbers in columns if numbers.faulty[place])
 
     return _line(lines, dataclasses.replace(sums, faulty=faulty, cause=cause))
+
+
+def _row_totals(columns: list[Numbers], rows: np.ndarray) -> Quantity | None:
+    """In units that suit these rows. An empty cell counts as 0."""
+    amounts = []
+    for numbers in columns:
+        common = numbers.common(rows)
+        known = Rationals.of(numbers.known.astype(np.int64))
+        amounts.append(common._replace(value=common.value * known))
+    total: Quantity | None = amounts[0]
+    for amount in amounts[1:]:
+        total = total and quantities.add(total, amount)
+    return total
 
 
 def column_totals(grid: Grid) -> Line:

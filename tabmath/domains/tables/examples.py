@@ -84,8 +84,9 @@ class TableExample:
 
     def as_asked(self, value: Value) -> Value:
         """In the unit that the question asks for."""
-        number = self._asked_unit and matching.as_number(value)
-        return (number and conventions.converted(number, self._asked_unit)) or value  # type: ignore[arg-type]
+        if self._asked_unit and (number := matching.as_number(value)):
+            return conventions.converted(number, self._asked_unit) or value
+        return value
 
     @functools.cached_property
     def _asked_unit(self) -> str | None:
@@ -141,7 +142,9 @@ class TableExample:
 def _with_result(solution: Solution, result: quantities.Quantity | str) -> Solution:
     """A cell that is only a number is given as one. Any other is given as it is written."""
     number, items = matching.as_number(result), matching.items(result)
-    is_worded = isinstance(result, str) and not (number and cells.parse(result))
-    answer, shown = (str(result),) * 2 if is_worded or not number else (number.plain, number.shown)
-    value = answer if is_worded or not number else number.value
-    return solution._replace(answer=answer, value=value, shown=shown, items=items)
+    if number and (not isinstance(result, str) or cells.parse(result)):
+        return solution._replace(
+            answer=number.plain, value=number.value, shown=number.shown, items=items
+        )
+    text = str(result)
+    return solution._replace(answer=text, value=text, shown=text, items=items)

@@ -68,10 +68,9 @@ def _read(grid: Grid, node: Node) -> _Read:
     for line in lines:
         mask = chosen.on(line) if chosen else line.body
         if mask is not None and node.name != "count":
-            holds_numbers = (
-                line.numbers and operators.OPERATORS[str(node.name)].left == operators.NUMBERS
-            )
-            mask = mask & (line.numbers.known if holds_numbers else ~line.texts.blank)  # type: ignore[union-attr]
+            takes_numbers = operators.OPERATORS[str(node.name)].left == operators.NUMBERS
+            numbers = line.numbers if takes_numbers else None
+            mask = mask & (numbers.known if numbers else ~line.texts.blank)
         places = [] if mask is None else mask.nonzero()[0]
         found.append((line, [*map(int, places[: limits.TRACED_CELLS])], len(places)))
     return found

@@ -11,7 +11,7 @@ import numpy as np
 from tabmath.domains import vocabulary
 from tabmath.domains.tables import filters, mentions, operators, profiles
 from tabmath.domains.tables.linking import Reading
-from tabmath.domains.tables.links import CELL, COLUMN, NUMBER, Link
+from tabmath.domains.tables.links import CELL, CLEAR_MENTION, COLUMN, NUMBER, Link
 from tabmath.tables import quantities, words
 from tabmath.tables.lines import Line
 
@@ -41,7 +41,9 @@ def general(row: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _level(score: float) -> str:
-    return "whole" if score == 1 else "most" if score > 0.6 else "some" if score else "none"
+    return (
+        "whole" if score == 1 else "most" if score > CLEAR_MENTION else "some" if score else "none"
+    )
 
 
 def of_words(reading: Reading) -> list[tuple[str, ...]]:
@@ -51,7 +53,7 @@ def of_words(reading: Reading) -> list[tuple[str, ...]]:
     for link in sorted(reading.links, key=lambda link: link.score):
         if link.role != NUMBER:
             role = f"in {link.role} {_level(link.score)}"
-            roles |= {position: role for match in link.matches for position in match.positions}
+            roles |= dict.fromkeys(link.mentioned_at, role)
     kinds = collections.defaultdict[int, dict[str, None]](dict)
     for link in (link for link in reading.links if link.kind):
         for position in link.positions:

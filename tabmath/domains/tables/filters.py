@@ -87,7 +87,7 @@ def agreeing(grid: Grid, first: Line, second: Line) -> Selection | None:
         return None
     ours, theirs = (pc.utf8_lower(line.texts.array) for line in (first, second))
     same = pc.equal(ours, theirs).to_numpy(zero_copy_only=False)
-    return Selection(grid, first.along, (first.body & same) > first.texts.blank)
+    return Selection(grid, first.along, first.body & same & ~first.texts.blank)
 
 
 def extreme(pick: Callable, line: Line, selection: Selection) -> Selection | None:
@@ -114,7 +114,7 @@ def same(line: Line, selection: Selection) -> Selection | None:
     mask, groups = summaries.filled_places(line, selection), line.texts.groups
     if mask is None or not mask.any():
         return None
-    return Selection(selection.grid, line.along, (line.body & np.isin(groups, groups[mask])) > mask)
+    return Selection(selection.grid, line.along, line.body & np.isin(groups, groups[mask]) & ~mask)
 
 
 def filled(wanted: bool, line: Line, selection: Selection) -> Selection | None:

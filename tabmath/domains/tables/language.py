@@ -32,9 +32,7 @@ from tabmath.tables.quantities import NoValue, Quantity
 class Leaf:
     name: str
     types: int
-    value: Any = (
-        None  # A Quantity, a Line, a Part or a pair of labels; or a function that makes it.
-    )
+    value: Any = None  # A Quantity, Line, Part or pair of labels; or a function that makes it.
     selection: Selection | None = None
 
     def of_type(self, wanted: int) -> Any:
@@ -121,9 +119,8 @@ def run(grid: Grid, name: str, left: Any, right: Any) -> Any:
     if left is None or right is None:
         return None
     result = known.function(grid, left, right) if known.needs_grid else known.function(left, right)
-    return (
-        None if isinstance(result, Quantity) and abs(result.value) > equations.LARGEST else result
-    )
+    is_too_large = isinstance(result, Quantity) and abs(result.value) > equations.LARGEST
+    return None if is_too_large else result
 
 
 def apply(grid: Grid, name: str, left: Any, right: Any) -> Any:

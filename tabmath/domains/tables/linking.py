@@ -20,7 +20,7 @@ MAX_WORDS, MAX_NUMBERS = 160, 12
 MAX_LEAVES = 44
 
 _MOST_COLUMNS = 20
-_CLEAR_MENTION = 0.6
+_NAMED_CELL = 0.5  # A link's score, above which the question is taken to name it.
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "St")
 
 
@@ -30,6 +30,10 @@ class Reading(NamedTuple):
     links: list[Link]  # The numbers, the columns, and then the cells in the order of mention.
     title: str
     fault: str | None = None  # Why no tree's answer would hold.
+
+    @property
+    def named_cells(self) -> list[Link]:
+        return [link for link in self.links if link.role == CELL and link.score > _NAMED_CELL]
 
     @property
     def sentence_ends(self) -> list[int]:
@@ -57,8 +61,8 @@ def read(question: str, table: str, title: str | None = None) -> Reading:
 
 
 def _named_words(reading: Reading) -> set[int]:
-    named = (x for x in reading.links if x.role != NUMBER and x.score >= _CLEAR_MENTION)
-    return {position for link in named for match in link.matches for position in match.positions}
+    named = (x for x in reading.links if x.role != NUMBER and x.score >= links.CLEAR_MENTION)
+    return {position for link in named for position in link.mentioned_at}
 
 
 def _read(question: str, grid: Grid, title: str | None) -> Reading:

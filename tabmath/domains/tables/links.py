@@ -14,6 +14,7 @@ FRAGMENT = "fragment"  # those whose cells contain the words;
 PERIOD = "period"  # those in a month, a quarter, a year or a decade;
 REPEAT = "repeat"  # one of the rows that have the same label.
 
+CLEAR_MENTION = 0.6  # Of a link's score.
 _LEAST_SCORE = 0.2
 
 
@@ -33,6 +34,11 @@ class Link(NamedTuple):
     def positions(self) -> tuple[int, ...]:
         """Of its last mention, which is in the question proper if a story comes first."""
         return self.matches[-1].positions if self.matches else ()
+
+    @property
+    def mentioned_at(self) -> set[int]:
+        """The positions of all its mentions."""
+        return {position for match in self.matches for position in match.positions}
 
     @property
     def coverage(self) -> float:

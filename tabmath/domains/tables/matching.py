@@ -21,6 +21,7 @@ type Value = Quantity | str | None
 
 _LEAST_OVERLAP = 0.5  # Of the words of an answer, with those of the option that it stands for.
 _MOST_TEXTS = 2000  # Of a column, that an answer may name with a word more.
+_WORDED = (quantities.DATE, quantities.TIME, quantities.DURATION)  # Written as more than a number.
 
 
 class Wanted:
@@ -81,9 +82,6 @@ class Wanted:
         inside = [keys for keys in map(_keys, texts) if keys and keys <= self._keys]
         longest = max(inside, key=len, default=None)
         return longest if longest and len(self._keys - longest) == 1 else None
-
-
-_WORDED = (quantities.DATE, quantities.TIME, quantities.DURATION)
 
 
 def as_number(value: Value) -> Quantity | None:

@@ -19,6 +19,7 @@ _AROUND_A_YEAR = {word.key for word in words.split("fiscal year ended")}
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 _LONG_WORD, _MISSPELT = 7, 0.85
 _MOST_GAP = 2
+PREFIX = 4  # Words that differ within so many letters are never alike.
 
 
 class Phrase(NamedTuple):
@@ -68,7 +69,7 @@ class Matcher:
         self.positions = [p for p, word in enumerate(question) if self._key(p)]
         self.keys = [self._key(p) for p in self.positions]
         self.aliases = aliases.of_question(question)
-        self.starts = {key[:4] for key in set(self.keys).union(*self.aliases)}
+        self.starts = {key[:PREFIX] for key in set(self.keys).union(*self.aliases)}
 
     def _key(self, position: int) -> str:
         word = self.question[position]
@@ -82,7 +83,7 @@ class Matcher:
             lower = phrase.only_small.lower()
             alike = [Match(_ALIAS, (p,)) for p, keys in enumerate(self.aliases) if lower in keys]
             return [Match(1, (position,)) for position in same if position] + alike
-        if not any(key[:4] in self.starts for key in phrase.weights):
+        if not any(key[:PREFIX] in self.starts for key in phrase.weights):
             return []
         size = len(phrase.keys)
         whole = [
@@ -117,9 +118,9 @@ def begin_alike(ours: str, theirs: str) -> bool:
 
     A long word may also be misspelt after its first letters.
     """
-    if ours[:4] != theirs[:4] or len(ours) < 4 or not ours.isalpha():
+    if ours[:PREFIX] != theirs[:PREFIX] or len(ours) < PREFIX or not ours.isalpha():
         return False
-    size = max(min(len(ours), len(theirs)) - 1, 4)
+    size = max(min(len(ours), len(theirs)) - 1, PREFIX)
     if ours[:size] == theirs[:size] or len(theirs) < _LONG_WORD:
         return ours[:size] == theirs[:size]
     return difflib.SequenceMatcher(None, ours, theirs).ratio() >= _MISSPELT

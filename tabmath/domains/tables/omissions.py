@@ -9,7 +9,7 @@ from tabmath.domains.tables.links import Link
 
 def unmatched(reading: Reading) -> list[int]:
     """The positions of the question proper's words that match nothing. A story may say anything."""
-    matched = {p for link in reading.links for match in link.matches for p in match.positions}
+    matched = {p for link in reading.links for p in link.mentioned_at}
     asking = range(reading.sentence_ends[-1] + 1, len(reading.words))
     return [p for p in asking if p not in matched and mentions.says_something(reading.words[p])]
 
@@ -40,7 +40,7 @@ def guessed_columns(reading: Reading, chosen: list[Link]) -> list[Link]:
 
 def left_out(reading: Reading, chosen: list[Link]) -> Iterator[Link]:
     """What the question proper names, and the `chosen` links do not account for."""
-    covered = {p for link in chosen for match in link.matches for p in match.positions}
+    covered = {p for link in chosen for p in link.mentioned_at}
     homes = {0, *(link.column for link in chosen if link.role == links.CELL)}
     start = reading.sentence_ends[-1]
     for link in sorted(reading.links, key=lambda link: -link.score):

@@ -1,5 +1,6 @@
 """Lines made of one part of each cell, such as a date's year or a score's second number."""
 
+import datetime
 import re
 from collections.abc import Callable
 from fractions import Fraction
@@ -20,7 +21,7 @@ from tabmath.tables.texts import Texts
 MONTHS = [name.capitalize() for name in words.MONTHS.split()]
 _BETWEEN_ITEMS = re.compile(r", (?!\d{4})(?:and )?|; |(?<=\D\D)/| / | & | and ")
 _YEAR = re.compile(r"(?<![\d,.])(?:1\d|20)\d\d(?![\d,]\d|\d)")
-_EPOCH = 719_163  # The ordinal of 1970-01-01.
+_EPOCH, _LAST_DAY = datetime.date(1970, 1, 1).toordinal(), datetime.date.max.toordinal()
 
 
 class Part(NamedTuple):
@@ -93,7 +94,9 @@ def _of_dates(line: Line, part: Part) -> Line | None:
     if part is YEAR and not line.sample.unit:
         return None
     known = line.numbers.known
-    ordinals = np.where(known, line.numbers.common(known).value.sizes, _EPOCH).astype(int)
+    # A row may have huge amounts beside its dates, and each year up to the last is given a text.
+    sizes = np.clip(line.numbers.common(known).value.sizes, 1, _LAST_DAY)
+    ordinals = np.where(known, sizes, _EPOCH).astype(int)
     values = part.of_days((ordinals - _EPOCH).astype("datetime64[D]"))
     return _of_whole_numbers(line, values, known, MONTHS if part is MONTH else None)
 

@@ -27,7 +27,7 @@ def extent(line: Line) -> tuple[float, float]:
 
 @kept_with_first
 def _sample(line: Line) -> list[str]:
-    places = np.flatnonzero(line.body[:_SAMPLE] > line.texts.blank[:_SAMPLE])
+    places = np.flatnonzero(line.body[:_SAMPLE] & ~line.texts.blank[:_SAMPLE])
     return [line.texts[place] for place in places.tolist()]
 
 
@@ -95,10 +95,9 @@ def _words_of(link: Link) -> set[int]:
 def _of_column(link: Link, reading: Reading) -> Iterator[object]:
     grid, index = reading.grid, link.column or 0
     yield from _column_facts(grid, index)
-    named = (x for x in reading.links if x.role == links.CELL and x.score > 0.5)
-    yield any(x.column == index for x in named) and "has a named cell"
+    yield any(x.column == index for x in reading.named_cells) and "has a named cell"
     years = _header_years(grid)
-    said = [years[x.column] for x in reading.links if x.role == links.COLUMN and x.matches]  # type: ignore[index]
+    said = [years[x.column or 0] for x in reading.links if x.role == links.COLUMN and x.matches]
     if (year := years[index]) and (said := [each for each in said if each]):
         if not link.matches:
             yield year + 1 in said and "year before one named"
@@ -152,11 +151,7 @@ def _of_cell(link: Link, reading: Reading) -> Iterator[object]:
     yield "no row" if not rows.size else rows.size > 3 and "many rows"
     yield rows.size and not (rows.mask & grid.body).any() and "a total"
     yield len(link.positions) > 1 and f"{min(len(link.positions), 3)} words named"
-    others = [
-        x
-        for x in reading.links
-        if x.role == links.CELL and x.score > 0.5 and not set(x.positions) & set(link.positions)
-    ]
+    others = [x for x in reading.named_cells if set(x.positions).isdisjoint(link.positions)]
     if link.matches and others:
         met = [x for x in others if (x.selection.mask & rows.mask).any()]
         yield "meets another" if met else "meets no other"

@@ -48,7 +48,7 @@ class Names:
         found = collections.defaultdict[str, dict[str, set[int]]](dict)
         for index, phrase in enumerate(self.phrases):
             for key in phrase.weights:
-                found[key[:4]].setdefault(key, set()).add(index)
+                found[key[: mentions.PREFIX]].setdefault(key, set()).add(index)
         return dict(found)
 
     def rows(self, indexes: Iterable[int]) -> Selection:
@@ -56,7 +56,7 @@ class Names:
         wanted = np.zeros(groups.max() + 1, bool)
         wanted[self._groups[list(indexes)]] = True
         mask = wanted[groups]
-        if (data := mask > self.grid.records.is_total).any():  # A subtotal is not one of its rows.
+        if (data := mask & ~self.grid.records.is_total).any():  # A subtotal is none of its rows.
             mask = data
         return Selection(self.grid, ROWS, mask, named=np.count_nonzero(mask) == 1)
 

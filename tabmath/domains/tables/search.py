@@ -1,10 +1,10 @@
 """The simplest trees over a table that reach a problem's answer, found with no model.
 
-It tries operators on `operands`' lines and selections, and then on the numbers that those give.
+It works upwards: from `operands` to `subsets`, to `descriptions` and `amounts`, and then to
+arithmetic on those amounts.
 A tree is cheap if it is small, uses what the question mentions, and uses nothing else.
 """
 
-import collections
 import dataclasses
 import functools
 import itertools
@@ -18,43 +18,31 @@ from typing import Any
 from tabmath.domains import search_cache
 from tabmath.domains.arithmetic import canonical, search
 from tabmath.domains.arithmetic.operators import FIRST_OPERAND
-from tabmath.domains.prices import Price
 from tabmath.domains.programs import Tree
-from tabmath.domains.tables import amounts, language, links, matching, operators, shapes
+from tabmath.domains.tables import (
+    amounts,
+    descriptions,
+    language,
+    matching,
+    operators,
+    shapes,
+    subsets,
+)
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.operands import Operands
-from tabmath.domains.tables.operators import NUMBER, OPERATORS, TEXTS
+from tabmath.domains.tables.operators import OPERATORS
 from tabmath.domains.tables.steps import Step
-from tabmath.domains.tables.terms import OPERATOR_COST, Builder, Term, typed
-from tabmath.tables import cells, quantities
+from tabmath.domains.tables.terms import OPERATOR_COST, Builder, Term
+from tabmath.tables import quantities
 
 _MARGIN = 4.0  # How much more than the simplest tree another may cost.
+_POOR_CEILING = 2 * _MARGIN  # Above it, longer arithmetic is worth its time.
+_TOLERANCE = 1e-9
 # These bound the work for any problem.
-_MOST_TERMS, _MOST_PAIRS, _MOST_OPERANDS, _MOST_SUMS, _MOST_FOUND = 100, 320, 10, 40, 100
+_MOST_TERMS, _MOST_PAIRS = 50, 160  # Each twice: of the aptest, and of the plainest.
+_MOST_OPERANDS, _MOST_OPERAND_SETS, _MOST_FOUND = 10, 40, 100
+_ALWAYS_TRIED = ("+", "-", "*", "/")  # Other operators on two numbers need a cue.
 _REVISION = 10  # In the cache's keys. Raise it with any change to what is found.
-
-
-def prices(example: TableExample) -> list[Price]:
-    """For each leaf."""
-    reading, listed = example.reading, [Price(0, 0, 0)] * example.language.fixed_leaves
-    named = {p for link in reading.links if link.role != links.NUMBER for p in link.positions}
-    has_choice, rows = len(reading.grid.columns) > 2, reading.grid.body.sum()
-    rivals = collections.Counter((link.role, link.positions) for link in reading.links)
-    for link in reading.links:
-        unused = 3 if link.positions > (reading.sentence_ends[-1],) else 1.5
-        if link.role == links.NUMBER:
-            doubtful = link.positions[0] in named or not reading.words[link.positions[0]].in_digits
-            listed.append(Price(0.5 if doubtful else unused, 0, 0))
-            continue
-        share = link.score / rivals[link.role, link.positions]
-        if [reading.words[p].key for p in link.positions] == ["first"]:  # Mostly of the order.
-            listed.append(Price(0, 0.6, 0))
-        elif link.role == links.CELL:
-            unused *= rows > 2  # Two rows may be named, or be "all".
-            listed.append(Price(max(unused - 0.5, 0) * share, 0, 0) if share else Price(0, 2, 2))
-        else:
-            listed.append(Price(unused / 3 * share * has_choice, 0, 0))
-    return listed
 
 
 def simplest_trees(example: TableExample) -> list[tuple[Tree, float]]:
@@ -81,29 +69,34 @@ def search_all(
 class _Search:
     def __init__(self, example: TableExample) -> None:
         self.example, self.language = example, example.language
-        self.terms = Builder(example, prices(example)[example.language.fixed_leaves :])
+        self.terms = Builder(example)
         self.operands = Operands(self.terms)
+        self.subsets = subsets.of(self.operands)
         self.found: dict[Tree, float] = {}
         self.ceiling = math.inf
         self._verdicts: dict[int, bool] = {}
 
     def run(self) -> list[tuple[Tree, float]]:
-        self._offer(self._descriptions())
+        self._offer(descriptions.of(self.operands, self.subsets))
         wanted = self.example.wanted
-        numbers = wanted.rule.numbers if wanted.rule else ()
         number = matching.as_number(wanted.value)
-        is_number = bool(numbers or number)
+        is_number = bool(number or (wanted.rule and wanted.rule.numbers))
         labels = "/".join(self.language.labels).lower().split("/")
         is_verdict = str(wanted.value).lower() in ("yes", "no", *labels)
         if is_number or is_verdict or not self.found or self.example.problem.choices:
-            found = amounts.of(self.operands, self.ceiling)
+            found = amounts.of(self.operands, self.subsets, self.ceiling)
             self._offer(found)
-            self._pairs(self.operands.numbers + found, is_number)
-        if number and self.ceiling > 2 * _MARGIN:
-            read = [t for t in self.terms.made_in(Step.CROSSING, found) if len(t.tree) == 3]
-            self._arithmetic(self.operands.numbers + read, float(number.value))
+            chosen = self._worth_pairing(self.operands.numbers + found)
+            if is_number:
+                self._calculate(chosen)
+            else:
+                self._compare(chosen)
+            if number and self.ceiling > _POOR_CEILING:
+                crossings = self.terms.made_in(Step.CROSSING, found)
+                cells = [each for each in crossings if len(each.tree) == amounts.ONE_CELL]
+                self._calculate_further(self.operands.numbers + cells, float(number.value))
         ranked = sorted(self.found.items(), key=lambda entry: entry[1])
-        return [entry for entry in ranked if entry[1] <= self.ceiling][:_MOST_FOUND]
+        return [(tree, cost) for tree, cost in ranked if cost <= self.ceiling][:_MOST_FOUND]
 
     def _is_right(self, value: Any) -> bool:
         if id(value) not in self._verdicts:  # The builder keeps every value alive.
@@ -124,38 +117,6 @@ class _Search:
         self.found.setdefault(term.tree, cost)
         self.ceiling = min(self.ceiling, cost + _MARGIN)
 
-    def _descriptions(self) -> list[Term]:
-        """What a column's texts say of some rows, and how two columns relate."""
-        terms, operands = self.terms, self.operands
-        headers = terms.constant("headers")
-        headers += terms.build(Step.PART, product(headers, terms.constant("year", cued=True)))
-        columns = [*operands.columns, *headers, *operands.parts, *typed(operands.named, TEXTS)]
-        masks = (self.example.wanted.is_in(language.of_type(c.value, TEXTS)) for c in columns)
-        holding = [
-            (column, mask) for column, mask in zip(columns, masks, strict=True) if mask.any()
-        ]
-        selections = operands.groups + operands.unions + operands.singles
-        hits = [
-            (column, rows)
-            for column, mask in holding
-            for rows in selections
-            if len(rows.rows.mask) == len(mask)
-            and (rows.rows.mask & mask).any()
-            or rows is terms.all
-        ]
-        several = [(column, rows) for column, rows in hits if _has_repeats(column, rows)]
-        # A row and a column cross in one cell, so the column is taken as the line.
-        hits = [
-            (a, b) for a, b in hits if b.rows.size > 1 or not any(a is x for x in operands.named)
-        ]
-        asked = (each for each in hits if not amounts.is_circular(terms, *each))
-        looked_up = terms.build(Step.LOOK_UP, asked)
-        return [
-            *(each.dearer(_is_figure(each)) for each in looked_up),
-            *terms.build(Step.DESCRIPTION, several, cued=True),
-            *terms.build(Step.RELATION, itertools.combinations(operands.columns[:3], 2), cued=True),
-        ]
-
     def _with_labels(self, truths: list[Term]) -> Iterator[tuple[Term, Term]]:
         for token, leaf in enumerate(self.example.leaves, self.language.first_leaf):
             if leaf.types != operators.LABELS:
@@ -168,33 +129,30 @@ class _Search:
                 wanted = (t for t in truths if not (is_spare and t.tree[0] in comparisons))
                 yield from ((truth, Term((token,), leaf, 0, 0)) for truth in wanted)
 
-    def _pairs(self, found: list[Term], is_number: bool) -> None:
+    def _worth_pairing(self, numbers: list[Term]) -> list[Term]:
+        plain = sorted(numbers, key=lambda term: term.cost)[:_MOST_TERMS]
+        by_tree = {term.tree: term for term in plain + self.terms.best(numbers, _MOST_TERMS)}
+        return sorted(by_tree.values(), key=self._place)
+
+    def _calculate(self, numbers: list[Term]) -> None:
         """One operator on two numbers."""
-        terms, half = self.terms, _MOST_TERMS // 2
-        plain = sorted(found, key=lambda term: term.cost)[:half]
-        chosen = sorted(
-            {t.tree: t for t in plain + terms.best(found, half)}.values(), key=self._place
-        )
         steps = [Step.PAIR, Step.PERCENT_PAIR] if _has_percent(self.example) else [Step.PAIR]
-        steps = steps if is_number else [Step.COMPARISON]
         names = [name for step in steps for name in self.language.tried_in[step].values()]
-        names = [
-            name for name in names if name in "+-*/" or name not in terms.uncued or not is_number
-        ]
-        one_way = [name for name in names if is_number and not OPERATORS[name].commutes]
-        pairs = [
-            *itertools.combinations(chosen, 2),
-            *product(chosen, terms.constant("0") * (not is_number)),
-        ]
-        if not is_number:
-            pairs = [(a, b) for a, b in pairs if _kind(a) == _kind(b)]
-        costs = [a.cost + b.cost + terms.unused(a.covers | b.covers) for a, b in pairs]
-        apt = sorted(range(len(pairs)), key=costs.__getitem__)[: _MOST_PAIRS // 2]
-        small = sorted(range(len(pairs)), key=lambda i: pairs[i][0].cost + pairs[i][1].cost)
-        for index in dict.fromkeys(apt + small[: _MOST_PAIRS // 2]):
-            if costs[index] + OPERATOR_COST <= self.ceiling:
-                pair = pairs[index]
-                self._offer(terms.join(names, [pair]) + terms.join(one_way, [pair[::-1]]))
+        names = [name for name in names if name in _ALWAYS_TRIED or self.terms.cued(name)]
+        one_way = [name for name in names if not OPERATORS[name].commutes]
+        for a, b in self._affordable([*itertools.combinations(numbers, 2)]):
+            self._offer(self.terms.join(names, [(a, b)]) + self.terms.join(one_way, [(b, a)]))
+
+    def _compare(self, numbers: list[Term]) -> None:
+        pairs = [*itertools.combinations(numbers, 2), *product(numbers, self.terms.constant("0"))]
+        for pair in self._affordable([(a, b) for a, b in pairs if a.number.kind == b.number.kind]):
+            self._offer(self.terms.build(Step.COMPARISON, [pair]))
+
+    def _affordable(self, pairs: list[tuple[Term, Term]]) -> Iterator[tuple[Term, Term]]:
+        """One at a time, since each find lowers the ceiling."""
+        for pair in self.terms.best_pairs(pairs, apt=_MOST_PAIRS, plain=_MOST_PAIRS):
+            if self.terms.pair_cost(*pair) + OPERATOR_COST <= self.ceiling:
+                yield pair
 
     def _place(self, term: Term) -> tuple:
         """It sorts terms as the question mentions them."""
@@ -202,49 +160,36 @@ class _Search:
         used = [own[token - first] for token in term.tree if token >= first]
         return sorted(link.positions for link in used if link.matches), term.tree
 
-    def _arithmetic(self, terms: list[Term], answer: float) -> None:
+    def _calculate_further(self, numbers: list[Term], answer: float) -> None:
         """Any arithmetic on three or four numbers, by the search of plain word problems."""
-        terms = sorted(self.terms.best(terms, _MOST_OPERANDS), key=self._place)
-        operands = [float(language.of_type(term.value, NUMBER).value) for term in terms]
-        choices = [c for size in (3, 4) for c in itertools.combinations(range(len(terms)), size)]
-        merged = {each: _merged(terms[i] for i in each) for each in choices}
-        for choice in sorted(choices, key=lambda c: self.terms.whole_cost(merged[c]))[:_MOST_SUMS]:
-            uses = [int(i in choice) for i in range(len(terms))]
-            functions, size = search.functions_of(uses, operands), abs(answer)
-            for match in search.matches(*functions, operands, size, 1e-9 * (1 + size)):
-                nodes = canonical.form(match, operands, negative=answer < 0) or ()
-                parts = (
-                    (t,) if t < FIRST_OPERAND else terms[t - FIRST_OPERAND].tree for t in nodes
-                )
-                tree = tuple(itertools.chain.from_iterable(parts))
+        numbers = sorted(self.terms.best(numbers, _MOST_OPERANDS), key=self._place)
+        values, size = [float(term.number.value) for term in numbers], abs(answer)
+        indexes = range(len(numbers))
+        merged = {
+            chosen: _merged(numbers[index] for index in chosen)
+            for count in (3, 4)
+            for chosen in itertools.combinations(indexes, count)
+        }
+        likeliest = sorted(merged, key=lambda chosen: self.terms.whole_cost(merged[chosen]))
+        for chosen in likeliest[:_MOST_OPERAND_SETS]:
+            functions = search.functions_of([int(index in chosen) for index in indexes], values)
+            for match in search.matches(*functions, values, size, _TOLERANCE * (1 + size)):
+                tree = _expanded(canonical.form(match, values, negative=answer < 0) or (), numbers)
                 if 0 < len(tree) <= MAX_TREE_SIZE and self.example.is_reached_by(tree):
-                    self._keep(merged[choice]._replace(tree=tree))
+                    self._keep(merged[chosen]._replace(tree=tree))
 
 
-def _is_figure(looked_up: Term) -> bool:
-    """An amount is better read as a number, which a larger tree can then use."""
-    number = looked_up.value.quantity
-    return bool(number and cells.parse(looked_up.value) and number.kind != quantities.DATE) and (
-        not quantities.may_be_year(number.value)
-    )
-
-
-def _has_repeats(column: Term, rows: Term) -> bool:
-    line = language.of_type(column.value, TEXTS)
-    if rows.rows.size < 3 or (mask := rows.rows.on(line)) is None:
-        return False
-    groups = line.texts.groups[mask].tolist()
-    return 1 < len(set(groups)) < len(groups)
+def _expanded(arithmetic: Tree, numbers: list[Term]) -> Tree:
+    """With each operand replaced by its own tree."""
+    parts = ((t,) if t < FIRST_OPERAND else numbers[t - FIRST_OPERAND].tree for t in arithmetic)
+    return tuple(itertools.chain.from_iterable(parts))
 
 
 def _merged(parts: Iterable[Term]) -> Term:
+    """What any tree of these parts covers and costs."""
     parts = list(parts)
     covers = functools.reduce(operator.or_, [term.covers for term in parts])
     return Term((), None, covers, sum(term.cost + OPERATOR_COST for term in parts))
-
-
-def _kind(term: Term) -> str:
-    return language.of_type(term.value, NUMBER).kind
 
 
 def _has_percent(example: TableExample) -> bool:

@@ -72,7 +72,7 @@ def either(first: Selection, second: Selection) -> Selection | None:
 
 
 def without(first: Selection, second: Selection) -> Selection | None:
-    return _combined(np.greater, first, second)
+    return _combined(lambda a, b: a & ~b, first, second)
 
 
 def _from_first(mask: np.ndarray) -> np.ndarray:
@@ -91,11 +91,11 @@ def through(first: Selection, second: Selection) -> Selection | None:
 
 
 def after(first: Selection, second: Selection) -> Selection | None:
-    return _combined(lambda a, b: a > _up_to_last(b), first, second) if second.size else None
+    return _combined(lambda a, b: a & ~_up_to_last(b), first, second) if second.size else None
 
 
 def before(first: Selection, second: Selection) -> Selection | None:
-    return _combined(lambda a, b: a > _from_first(b), first, second) if second.size else None
+    return _combined(lambda a, b: a & ~_from_first(b), first, second) if second.size else None
 
 
 def following(first: Selection, second: Selection) -> Selection | None:

@@ -57,7 +57,7 @@ def chosen(line: Line, selection: Selection) -> Chosen | None:
     known = mask & numbers.known
     count = np.count_nonzero(known)
     if selection.named and count < selection.size:
-        name = selection.grid.name(line.along, int((mask > known).argmax()))
+        name = selection.grid.name(line.along, int((mask & ~known).argmax()))
         raise NoValue(f"The table gives no number for {name}.")
     return Chosen(line, style, style.value, known) if count else None
 
@@ -138,7 +138,7 @@ def slope(line: Line, selection: Selection) -> Quantity | None:
 
 def filled_places(line: Line, selection: Selection) -> np.ndarray | None:
     mask = selection.on(line)
-    return None if mask is None else mask > line.texts.blank
+    return None if mask is None else mask & ~line.texts.blank
 
 
 def _firsts(groups: np.ndarray, mask: np.ndarray) -> np.ndarray:

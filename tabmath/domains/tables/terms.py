@@ -4,19 +4,21 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from tabmath.domains.prices import Price
 from tabmath.domains.programs import Tree
-from tabmath.domains.tables import cues, language, links
+from tabmath.domains.tables import cues, language, links, pricing
 from tabmath.domains.tables.examples import TableExample
-from tabmath.domains.tables.operators import OPERATORS, SELECTION
+from tabmath.domains.tables.operators import NUMBER, NUMBERS, OPERATORS, SELECTION, TEXTS
 from tabmath.domains.tables.selections import Selection
 from tabmath.domains.tables.steps import Step
+from tabmath.tables.lines import Line
+from tabmath.tables.quantities import Quantity
 
 # A change to what is built here, or from it, must raise `search._REVISION`.
 OPERATOR_COST = 0.4
-UNCUED = 2.5  # For an operator or a constant whose words the question lacks.
+_UNCUED = 2.5  # For an operator or a constant whose words the question lacks.
 _CONSTANT_COSTS = {"all": 0, "order": 0.2, "0": 0.3, "first": 0.6, "last": 0.6}
 _CONSTANT_COSTS |= {"1": 0.6, "rowtotals": 1.0, "rowmeans": 1.0, "columntotals": 1.2, "items": 1.2}
+_OTHER_CONSTANT = 0.8
 _GUESSED_COLUMN = 0.5
 _REPEATED_WORDS = 1.5  # For a selection whose operands rest on the same words.
 
@@ -26,6 +28,18 @@ class Term(NamedTuple):
     value: Any  # A Leaf or a result.
     covers: int  # A bit for each of the links whose words it accounts for.
     cost: float  # Of its own nodes.
+
+    @property
+    def is_leaf(self) -> bool:
+        return len(self.tree) == 1
+
+    @property
+    def number(self) -> Quantity:
+        return language.of_type(self.value, NUMBER)
+
+    @property
+    def line(self) -> Line:
+        return language.of_type(self.value, NUMBERS | TEXTS)
 
     @property
     def rows(self) -> Selection:
@@ -38,27 +52,25 @@ class Term(NamedTuple):
 class Builder:
     """Makes terms of terms. Equal selections are one object, so an operator runs once on each."""
 
-    def __init__(self, example: TableExample, prices: Sequence[Price]) -> None:
-        """`prices` are those of the example's links."""
+    def __init__(self, example: TableExample) -> None:
         self.example, self.grid, self.links = example, example.reading.grid, example.reading.links
-        self.language, self.prices = example.language, prices
+        self.language, self.prices = example.language, pricing.of_links(example.reading)
         self.uncued = cues.missing(example.problem.question)
-        self.constants = {
-            name: Term(
-                (self.language.tokens[name],), leaf, 0, cost + UNCUED * (name in self.uncued)
-            )
-            for name, leaf in zip(self.language.constants, example.leaves, strict=False)
-            for cost in [_CONSTANT_COSTS.get(name, 0.8)]
-        }
+        self.constants: dict[str, Term] = {}
+        for name, leaf in zip(self.language.constants, example.leaves, strict=False):
+            cost = _CONSTANT_COSTS.get(name, _OTHER_CONSTANT) + self._cue_cost(name)
+            self.constants[name] = Term((self.language.tokens[name],), leaf, 0, cost)
         self.all = self.constants["all"]
-        self.unused = functools.cache(self._unused)
+        self._unused = functools.cache(self._cost_of_unused)
         self._results: dict[tuple, tuple] = {}
         self._selections: dict[tuple, Selection] = {}
-        self._rows = sum(1 << i for i, link in enumerate(self.links) if link.role != links.COLUMN)
+        self._not_columns = sum(
+            1 << i for i, link in enumerate(self.links) if link.role != links.COLUMN
+        )
 
     def leaves(self, role: str) -> list[Term]:
         """A leaf covers the links that it shares a word with, as the row 2019 does the number."""
-        spans = [{p for match in link.matches for p in match.positions} for link in self.links]
+        spans = [link.mentioned_at for link in self.links]
         homes = {x.column: 1 << i for i, x in enumerate(self.links) if x.role == links.COLUMN}
         found = []
         for index, link in enumerate(self.links):
@@ -76,30 +88,46 @@ class Builder:
     def link_of(self, term: Term) -> links.Link | None:
         """That of its first leaf, if that is the problem's own."""
         token = next(token for token in term.tree if token >= self.language.first_leaf)
-        return (
-            self.links[token - self.example.first_link]
-            if token >= self.example.first_link
-            else None
-        )
+        index = token - self.example.first_link
+        return self.links[index] if index >= 0 else None
 
-    def _unused(self, covers: int) -> float:
+    def _cost_of_unused(self, covers: int) -> float:
         return sum(price.unused for i, price in enumerate(self.prices) if not covers >> i & 1)
 
     def whole_cost(self, term: Term) -> float:
-        return term.cost + self.unused(term.covers)
+        return term.cost + self._unused(term.covers)
 
     def best(self, terms: Iterable[Term], count: int) -> list[Term]:
         return sorted(terms, key=self.whole_cost)[:count]
 
+    def pair_cost(self, first: Term, second: Term) -> float:
+        return first.cost + second.cost + self._unused(first.covers | second.covers)
+
+    def best_pairs(
+        self, pairs: list[tuple[Term, Term]], apt: int, plain: int
+    ) -> list[tuple[Term, Term]]:
+        """So many that best fit the question, and so many cheap ones, as parts of larger trees."""
+        indexes = range(len(pairs))
+        by_fit = sorted(indexes, key=lambda index: self.pair_cost(*pairs[index]))
+        by_cost = sorted(indexes, key=lambda index: pairs[index][0].cost + pairs[index][1].cost)
+        return [pairs[index] for index in dict.fromkeys(by_fit[:apt] + by_cost[:plain])]
+
+    def cued(self, *names: str) -> list[str]:
+        """Those of the operators or constants whose words the question has."""
+        return [name for name in names if name not in self.uncued]
+
+    def _cue_cost(self, name: str) -> float:
+        return _UNCUED if name in self.uncued else 0
+
     def constant(self, *names: str, cued: bool = False) -> list[Term]:
         """Those that the solver has."""
-        known = (name for name in names if name in self.constants)
-        return [self.constants[name] for name in known if not (cued and name in self.uncued)]
+        wanted = self.cued(*names) if cued else names
+        return [self.constants[name] for name in wanted if name in self.constants]
 
     def build(self, step: Step, pairs: Iterable[Sequence[Term]], cued: bool = False) -> list[Term]:
         """Each of the step's operators on each pair; or only those that are `cued`."""
         names = self.language.tried_in[step].values()
-        return self.join([name for name in names if not (cued and name in self.uncued)], pairs)
+        return self.join(self.cued(*names) if cued else names, pairs)
 
     def made_in(self, step: Step, terms: Iterable[Term]) -> list[Term]:
         """Those whose root is one of the step's operators."""
@@ -107,19 +135,15 @@ class Builder:
 
     def join(self, names: Iterable[str], pairs: Iterable[Sequence[Term]]) -> list[Term]:
         """Those that have a value."""
-        operators = [
-            (
-                name,
-                self.language.tokens[name],
-                OPERATORS[name].cost + UNCUED * (name in self.uncued),
-            )
-            for name in names
-        ]
+        tokens = self.language.tokens
+        operators = [(n, tokens[n], OPERATORS[n].cost + self._cue_cost(n)) for n in names]
         terms = []
         for left, right in pairs if operators else ():
             shared = left.cost + right.cost + OPERATOR_COST
             covers, operands = left.covers | right.covers, left.tree + right.tree
-            is_repeated = left.covers & right.covers & self._rows and not adds_to(left, right)
+            is_repeated = left.covers & right.covers & self._not_columns and not adds_to(
+                left, right
+            )
             for name, token, cost in operators:
                 if (value := self._result(name, left.value, right.value)) is not None:
                     cost += _REPEATED_WORDS * bool(is_repeated and isinstance(value, Selection))
