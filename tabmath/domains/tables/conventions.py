@@ -90,6 +90,14 @@ def asked_unit(question: Sequence[Word]) -> str | None:
     return named or (f"/{rates.pop()}" if len(rates) == 1 else None)
 
 
+def asked_unit_words(question: Sequence[Word]) -> set[str]:
+    """They may have a capital, as "Fahrenheit" and the F of "°F" do, and yet name no row."""
+    unit = asked_unit(question)
+    starts = [p for p in range(len(question)) if unit and units.named(question, p) == unit]
+    spans = (question[p : p + (2 if question[p].text == "°" else 1)] for p in starts)
+    return {word.text for span in spans for word in span}
+
+
 def converted(number: Quantity, unit: str) -> Quantity | None:
     """None if it is not converted. A table with no stated scale may be on the one that is asked."""
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tabmath.domains.tables import filters, links, omissions, parts, profiles
+from tabmath.domains.tables import conventions, filters, links, omissions, parts, profiles
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -51,7 +51,8 @@ def _absent(reading: Reading, used: list[Link]) -> Iterator[str]:
     """Names and years that the question asks about, for which the tree would take other rows."""
     grid, said = reading.grid, reading.words
     if not grid.header_line.numbers and all(link.role == links.COLUMN for link in used):
-        yield from omissions.unknown_names(reading)
+        unit = conventions.asked_unit_words(said)
+        yield from (name for name in omissions.unknown_names(reading) if name not in unit)
     times = [line for line in grid.columns if line.holds_dates or line.holds_years]
     years = [*filter(None, (parts.of(line, parts.YEAR) for line in times))]
     for link in omissions.left_out(reading, used) if years else ():

@@ -102,6 +102,7 @@ def test_a_question_about_neither_or_both_tables_is_refused(question):
         ("What is the mass?", "Bag | Size\nA | 1.5 kg\nB | 2 kg", "3.5"),
         ("How many hours is that?", "Job | Size\nA | 30 minutes\nB | 60 minutes", "1.5"),
         ("How far in km?", "Leg | Size\nA | 1 mile\nB | 9 miles", "16.09344"),
+        ("What is it in Fahrenheit?", "Day | Size\nA | 100 °C", "212"),
         ("What is it in °F?", "Day | Size\nA | 100 °C", "212"),
         ("What is it in dollars?", "Sales (in thousands)\nShop | Size\nA | $2\nB | $3", "5000"),
         ("What is it in millions?", "Shop | Size\nA | 2,000,000\nB | 500,000", "2.5"),
