@@ -18,6 +18,8 @@ type Signs = Mapping[str, float]
 
 _SURE = "sure: "  # Begins the names of the second model's weights.
 _LOG_ODDS = f"{_SURE}log odds"
+_SLIP = f"{_SURE}slip"
+_START_OF_SURE = {_LOG_ODDS: 1.0, _SLIP: -4.0}
 _FOLDS = 4
 _STIFFNESS, _STIFFNESS_OF_SURE = 3.0, 8.0  # The inverse variances of the weights' priors.
 _LEAST = 1e-6  # A floor on shares, which keeps odds finite.
@@ -37,8 +39,7 @@ def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
         return []
     share, signs = _lead(ranked)
     log_odds = np.clip(_score(signs, {_LOG_ODDS: 1, **weights}), -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-    chance = 1 / (1 + math.exp(-log_odds))
-    # The other answers share what is left, and never overtake the first.
+    chance = _shares(_outcomes(signs), {**_START_OF_SURE, **weights})[0]
     others = min((1 - chance) / max(1 - share, _LEAST), chance / share)
     return [
         each._replace(probability=each.probability * (chance / share if leads else others))
@@ -66,8 +67,8 @@ def fit(
         for beam, verdicts in beams[fold::_FOLDS]:
             if ranked := _shared_out(beam, weights):
                 is_right = verdicts[[each.tree for each in beam].index(ranked[0].tree)]
-                leads.append(_Choice([_lead(ranked)[1], {}], [is_right, not is_right]))
-    of_sure = {_LOG_ODDS: 1.0} | {name: prior[name] for name in prior if name.startswith(_SURE)}
+                leads.append(_Choice(_outcomes(_lead(ranked)[1]), [is_right, *[not is_right] * 2]))
+    of_sure = _START_OF_SURE | {name: prior[name] for name in prior if name.startswith(_SURE)}
     return _fitted(choices, prior, _STIFFNESS) | _fitted(leads, of_sure, _STIFFNESS_OF_SURE)
 
 
@@ -75,12 +76,21 @@ def _score(signs: Signs | None, weights: Signs) -> float:
     return sum(weights.get(name, 0) * size for name, size in (signs or {}).items())
 
 
-def _shared_out(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
-    """Each tree with its share of the odds, among which "none of these" scores 0."""
-    scores = np.array([*(_score(each.signs, weights) for each in beam), 0])
+def _shares(options: Sequence[Signs | None], weights: Signs) -> list[float]:
+    scores = np.array([_score(signs, weights) for signs in options])
     odds = np.exp(scores - scores.max()) + _LEAST**2
-    shares = zip(beam, (odds / odds.sum()).tolist(), strict=False)
+    return (odds / odds.sum()).tolist()
+
+
+def _shared_out(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
+    shares = zip(beam, _shares([*(each.signs for each in beam), {}], weights), strict=False)
     return solutions.by_value([each._replace(probability=share) for each, share in shares])
+
+
+def _outcomes(signs: Signs) -> list[Signs]:
+    """Right; wrong; and wrong by a slip, such as a misread cell, which no odds rule out."""
+    of_slip = {f"{_SLIP} {name}": size for name, size in signs.items() if name != _LOG_ODDS}
+    return [signs, {}, {**signs, _SLIP: 1, **of_slip}]
 
 
 def _lead(ranked: Sequence[Solution]) -> tuple[float, Signs]:

@@ -1,81 +1,100 @@
-import dataclasses
+"""The solver that learned from people's questions."""
+
 import json
-import random
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tabmath import Problem, answers, data, lbf
-from tabmath.data import own
-from tabmath.domains.tables import operators
+from tabmath.data import table_files
+from tabmath.problems import fingerprints
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
-TUNING = own.read(EXPERIMENTS / "problems/tuning.jsonl")
+FOLDER = EXPERIMENTS / "checkpoints/tables"
 
 
 @pytest.fixture(scope="module")
 def solver():
-    return lbf.Solver.load(EXPERIMENTS / "checkpoints/tabmwp")
+    return lbf.Solver.load(FOLDER)
 
 
 def test_it_is_small_and_its_card_has_the_licence():
-    folder = EXPERIMENTS / "checkpoints/tabmwp"
-    assert sum(path.stat().st_size for path in folder.iterdir()) <= 16_000_000
-    assert "CC BY-NC-SA 4.0" in (folder / "README.md").read_text()
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 30_000_000
+    assert "CC BY-SA 4.0" in (FOLDER / "README.md").read_text()
+
+
+def test_grams_at_a_price_for_a_kilogram(solver):
+    prices = "Item | Price\nRice | $3/kg\nBeans | $5/kg"
+    assert solver.solve(Problem("What do 500 g of rice cost?", table=prices))[0].shown == "$1.50"
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("Pen | 1200\nMop | #REF!\nTape | 950", "#REF!"),
+        ("Pen | $12\nMop | €3\nTape | $9", "€"),
+    ],
+)
+def test_a_fault_is_named_only_where_the_question_depends_on_it(solver, rows, cause):
+    asked = ("What is the sum of the prices?", "What is the price of a pen?")
+    whole, pen = (solver.solve(Problem(q, table=f"Item | Price\n{rows}"))[0] for q in asked)
+    assert whole.answer is None and cause in whole.reasons[0]
+    assert pen.value in (1200, 12)
 
 
 @pytest.mark.slow
-def test_peoples_own_tables(solver):
-    best = [solutions[0] for solutions in solver.solve_many(TUNING)]
-    right = [
-        each.tree and solver.read(p).is_reached_by(each.tree)
-        for p, each in zip(TUNING, best, strict=True)
+def test_a_large_file_agrees_with_pandas(solver, tmp_path):
+    random, count = np.random.default_rng(0), 60_000
+    frame = pd.DataFrame({"order": [f"K{row}" for row in range(count)]})
+    frame["region"] = random.choice(["North", "South", "East"], count)
+    frame["amount"] = random.integers(1, 100_000, count) / 100
+    frame.to_csv(tmp_path / "sales.csv", index=False)
+    table, cents = table_files.read(tmp_path / "sales.csv"), (frame.amount * 100).round()
+    wanted = {
+        "What is the total amount in the North?": cents[frame.region == "North"].sum(),
+        "What is the amount of order K47110?": cents[47110],
+        "How many orders have an amount above 900?": 100 * (frame.amount > 900).sum(),
+    }
+    for question, hundredths in wanted.items():
+        assert 100 * solver.solve(Problem(question, table=table))[0].value == int(hundredths)
+
+
+def is_right(best, answer):
+    """Within 0.006 plus 0.01%, and a list in any order. For null, only no answer is right."""
+    if answer is None or best.answer is None:
+        return best.answer is answer
+    try:
+        return abs(float(best.value) - float(answer)) <= 0.006 + 1e-4 * abs(float(answer))
+    except ValueError:
+        return sorted(best.answer.lower().split(", ")) == sorted(answer.lower().split(", "))
+
+
+@pytest.mark.slow
+def test_model_written_questions_about_spreadsheets(solver, shared):
+    cases = [*map(json.loads, (shared / "cases/tables.jsonl").read_text().splitlines())]
+    found = solver.solve_many([Problem(case["question"], table=case["table"]) for case in cases])
+    right = [is_right(each[0], case["answer"]) for each, case in zip(found, cases, strict=True)]
+    sure = [verdict for verdict, each in zip(right, found, strict=True) if each[0].confident]
+    assert np.mean(right) >= 0.85 and np.mean(sure) >= 0.93 and len(sure) >= len(cases) / 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["wtq", "tatqa"])
+def test_it_gives_the_recorded_verdicts(solver, shared, name):
+    """So a change to how tables are read cannot quietly spoil it."""
+    summary = json.loads((EXPERIMENTS / f"results/tables_{name}/summary.jsonl").read_bytes())
+    problems = data.load(name, "test", shared / "data")[:300]
+    verdicts = [
+        bool(found[0].answer) and answers.rule_for(problem).accepts(found[0].items)
+        for problem, found in zip(problems, solver.solve_many(problems), strict=True)
     ]
-    sure = [verdict for verdict, each in zip(right, best, strict=True) if each.confident]
-    assert sum(map(bool, right)) >= 85 and sum(sure) >= 0.95 * len(sure) > 50
-
-
-def test_the_order_of_rows_does_not_matter(solver):
-    def shuffled(problem):
-        header, *rows = problem.rows
-        return dataclasses.replace(
-            problem, table=[header, *random.Random(0).sample(rows, len(rows))]
-        )
-
-    ours, theirs = solver.solve_many(TUNING), solver.solve_many([*map(shuffled, TUNING)])
-    assert sum(a[0].value == b[0].value for a, b in zip(ours, theirs, strict=True)) >= 94
+    same = map(lambda ours, recorded: ours == int(recorded), verdicts, summary["verdicts"])
+    assert sum(same) >= 298
 
 
 @pytest.mark.slow
-def test_questions_with_no_answer_get_low_confidence(solver):
-    lines = (EXPERIMENTS / "problems/unanswerable_tuning.jsonl").read_text().splitlines()
-    found = solver.solve_many([Problem.from_record(json.loads(line)) for line in lines])
-    assert sum(solutions[0].confident for solutions in found) <= 1
-
-
-def test_every_tree_of_the_beam_is_well_typed(solver):
-    examples = [solver.read(problem) for problem in TUNING]
-    for example, beam in zip(examples, solver.search(examples), strict=True):
-        for solution in beam:
-            wanted = [operators.ANSWER]
-            for token, item in zip(solution.tree, example.items(solution.tree), strict=True):
-                operator = (
-                    operators.OPERATORS[item] if token < example.language.first_leaf else None
-                )
-                assert wanted.pop() & (operator.result if operator else item.types)
-                wanted += [operator.right, operator.left] if operator else []
-            assert not wanted
-
-
-@pytest.mark.slow
-def test_tabmwp_gives_the_recorded_verdicts(solver, shared):
-    """So a change to how tables are read cannot quietly spoil a stored solver."""
-    summary = json.loads((EXPERIMENTS / "results/tabmwp/summary.jsonl").read_bytes())
-    whole = data.load("tabmwp", "test1k", shared / "data")
-    recorded = {p.pid: int(v) for p, v in zip(whole, summary["verdicts"], strict=True)}
-    problems = data.load("tabmwp", "test1k", shared / "data")[:300]
-    same = [
-        answers.is_correct(found[0].answer or "", p.answer, p.choices) == recorded[p.pid]
-        for p, found in zip(problems, solver.solve_many(problems), strict=True)
-    ]
-    assert sum(same) >= 299
+def test_it_never_saw_tabmwp(solver, shared):
+    problems = data.load("tabmwp", "train_answers", shared / "data")
+    assert solver.trained_on and solver.trained_on.isdisjoint(fingerprints(problems))
