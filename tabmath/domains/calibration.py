@@ -20,11 +20,12 @@ _SURE = "sure: "  # Begins the names of the second model's weights.
 _LOG_ODDS = f"{_SURE}log odds"
 _SLIP = f"{_SURE}slip"
 _START_OF_SURE = {_LOG_ODDS: 1.0, _SLIP: -4.0}
+_IMPOSSIBLE = -1e9
+_UNFITTED = {_LOG_ODDS: 1.0, _SLIP: _IMPOSSIBLE}  # The chance is then the first model's.
 _FOLDS = 4
 _STIFFNESS, _STIFFNESS_OF_SURE = 3.0, 8.0  # The inverse variances of the weights' priors.
 _LEAST = 1e-6  # A floor on shares, which keeps odds finite.
 _FAINT = 0.003  # A runner-up with a smaller share is as good as none.
-_MOST_LOG_ODDS, _IMPOSSIBLE = 30, -1e9
 _MOST_ITERATIONS = 200
 
 
@@ -38,8 +39,7 @@ def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
     if not (ranked := _shared_out(beam, weights)):
         return []
     share, signs = _lead(ranked)
-    log_odds = np.clip(_score(signs, {_LOG_ODDS: 1, **weights}), -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-    chance = _shares(_outcomes(signs), {**_START_OF_SURE, **weights})[0]
+    chance = _shares(_outcomes(signs), {**_UNFITTED, **weights})[0]
     others = min((1 - chance) / max(1 - share, _LEAST), chance / share)
     return [
         each._replace(probability=each.probability * (chance / share if leads else others))

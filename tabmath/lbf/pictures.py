@@ -130,7 +130,7 @@ def solution(solver: Solver, problem: Problem) -> Picture:
 
 def of_solution(problem: Problem, found: Solution) -> Picture:
     rows = problem.rows if len(problem.table or "") <= _MOST_CHARACTERS else []
-    shown = {"title": problem.table_title, "rows": rows, "used": set(found.cells)}
+    shown = {"problem": problem, "rows": rows, "used": set(found.cells)}
     return Picture(page.render("solution.html", solution=found, **shown))
 
 

@@ -15,7 +15,9 @@ from tabmath.tables.quantities import DATE, DURATION, MONEY, NUMBER, PERCENT, TI
 from tabmath.tables.texts import BLANKS
 
 CODE = re.compile(r"0\d{2,}")  # Its zeros matter, so it is no number.
-_SHEET_ERROR = re.compile(r"(?i)#(?:[¡¿]?[a-z]+(?:/0)?[!?]|ref|value|name|error|div/0|##+)|Err:\d+")
+_SHEET_ERROR = re.compile(
+    r"(?i)#(?:[¡¿]?[a-z]+(?:/0)?[!?]|ref|value|name|error|n/a|div/0|##+)|Err:\d+"
+)
 # The others are faults only among numbers.
 ERROR = re.compile(rf"{_SHEET_ERROR.pattern}|err(?:or)?|-?inf(?:inity)?|=[a-z(].*[\d)]")
 _MISSING = BLANKS | {"n.a.", "..", "tbc", "missing", "pending"}

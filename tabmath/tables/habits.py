@@ -17,7 +17,7 @@ _DIGITS = re.compile(r"\D{0,5}?(\.?\d[\d.,]*\d)\D*")
 _DOTTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _CONTINENTAL = re.compile(r"(\d+|\d{1,3}(\.\d{3})+),\d\d?|\d+(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,}")
 _ENGLISH = re.compile(r"0?\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d+,\d{3}[.,].*")
-_M = re.compile(r"(\D{0,3}[\d.,]+)( ?)([mb])(\)?\*?)")
+_M = re.compile(r"(\D{0,3}[\d.,]+)( ?)([mbB])(\)?\*?)")
 _COLONS = re.compile(r"\+?(\d+):(\d\d)(:\d\d)?(\.\d+)?")
 _ELAPSED = re.compile(r"(?i)length|duration|run ?time|\blap|pace|split|result|record|mm?:ss|best")
 _HOURS = re.compile(r"(?i)\bh(?:ou)?rs?\b|\bhh?:mm\b(?!:)|flight|shift|sleep|start|arriv|depart")
@@ -39,7 +39,7 @@ class Habits(NamedTuple):
             _day_first(header, texts) if re.search(r"\d[-./]\d", joined) else None,
             "-" in joined and _are_months(header, texts),
             ("." in joined or "," in joined) and _has_dots(header, texts, commas),
-            bool(re.search(r"\d ?[mb]\b", joined)) and _has_millions(header, texts, money),
+            bool(re.search(r"\d ?[mbB]\b", joined)) and _has_millions(header, texts, money),
             money,
             ":" in joined and _is_stopwatch(header, texts),
         )
@@ -65,7 +65,7 @@ class Habits(NamedTuple):
             text = re.sub(r"(?<=\d)\.(?=\d{3}(?!\d))", "", text)
             text = re.sub(r"(?<=\d),(?=\d)", ".", text)
         if self.millions and (found := _M.fullmatch(text)):
-            text = f"{found[1]} {found[3]}illion{found[4]}"
+            text = f"{found[1]} {found[3].lower()}illion{found[4]}"
         if self.money:
             text = "0" if text.lower() == "free" else re.sub(r"^(\d+) ?c$", r"\1¢", text)
             text = re.sub(r"^(\d\d?)p(?=$|/| per )", lambda pence: f"£0.{pence[1]:0>2}", text)
@@ -153,7 +153,8 @@ def _has_millions(header: str, texts: Sequence[str], is_money: bool) -> bool:
         return True
     if captions.LENGTH.search(header) or _ELAPSED.search(header) or "time" in header.lower():
         return False
-    if any(re.fullmatch(r"[\d.,]+(?:[kKMB]| ?bn| ?million)|\d{2,}(?:,?\d{3})+", t) for t in texts):
+    large = r"[\d.,]+(?:[kKM]|\.\d+B| ?bn| ?million)|\d{2,}(?:,?\d{3})+"  # 12B is a seat.
+    if any(re.fullmatch(large, text) for text in texts):
         return True
     return any(re.fullmatch(r"\d+\.\dm", text) for text in texts) and not any(
         re.search(r"\d(?: m|[ck]m| [ck]m)\b", text) for text in texts

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-BLANKS = frozenset({"", "-", "--", "—", "–", "−", "?", "n/a", "#n/a", "nan", "null", "tbd"})
+BLANKS = frozenset({"", "-", "--", "—", "–", "−", "?", "n/a", "nan", "null", "tbd"})
 BLANKS |= {sign + dash for sign in ("$", "$ ") for dash in "-–—"}
 BLANKS |= {dash + sign for sign in ("%", " %") for dash in "-–—"}
 FEW = 2000  # Up to so many texts are quicker in Python than in Arrow.

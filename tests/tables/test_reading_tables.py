@@ -257,3 +257,10 @@ def test_a_year_or_a_name_outside_the_first_column_takes_no_scale(question, rows
     Avon | 2020-01-03 | Permit 4711 | 3
     Bath | 2021-01-04 | Permit 4712 | 7"""
     assert shown(question, table, "cell", "Town", *rows) == towns
+
+
+def test_a_capital_b_is_billions_only_under_a_header_of_large_numbers():
+    assert (
+        shown("?", "A | Views\nx | 1.2B\ny | 900M\nz | 3B", "max", "Views", "all") == "3000000000"
+    )
+    assert shown("?", "A | Seat\nx | 12B\ny | 7B", "max", "Seat", "all") != "12000000000"

@@ -53,7 +53,7 @@ def test_ways_to_write_one_value(texts, value):
         ("Views", "2m|3m", "2000000|3000000"),
         ("Height", "1.8m|1.84 m", "1.8 m|1.84 m"),
         ("Pct.", "1.000|.409", "1|0.409"),
-        ("2019", "$22,446|177|23.6%|$—|—%|#N/A|TBD", "$22,446.00|177|23.6%||||"),
+        ("2019", "$22,446|177|23.6%|$—|—%|N/A|TBD", "$22,446.00|177|23.6%||||"),
         ("€m", "1.5|€2m", "€1.50 million|€2 million"),
         ("Area km² (sq mi)", "93 (36)", "93 km²"),
         ("Writer(s)", "3", "3"),
@@ -108,7 +108,7 @@ def test_a_titles_scale_is_for_amounts_only():
     assert list(map(cells.scale_in, titles)) == [10**n for n in (3, 6, 3, 6, 6, 9, 0, 0)]
 
 
-@pytest.mark.parametrize("cell", ["#REF!", "#DIV/0!", "#VALUE!", "########", "<900"])
+@pytest.mark.parametrize("cell", ["#REF!", "#N/A", "#DIV/0!", "#VALUE!", "########", "<900"])
 def test_a_faulty_cell_stops_only_what_needs_it(cell):
     numbers = column("Cost", f"1|2|{cell}|4")
     assert total(numbers, [1, 1, 0, 1]) == "7"

@@ -8,7 +8,7 @@ from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
 from tabmath.domains.tables.traces import Node
-from tabmath.tables import quantities
+from tabmath.tables import quantities, units
 from tabmath.tables.lines import ROWS
 
 _ADDING = re.compile(
@@ -21,6 +21,7 @@ _ADDED = re.compile(
 _NOT_ADDED = re.compile(
     r"(?i)\b(price|age|rate|rating|grade|rank|year|born|temp\w*|height|salary|wage|per|average)\b"
 )
+_SLASHED_DATE = re.compile(r"\d\d?[./]\d\d?[./]\d+")
 
 
 def of(reading: Reading, question: str, root: Node) -> str | None:
@@ -43,8 +44,29 @@ def _causes(reading: Reading, question: str, root: Node) -> Iterator[str]:
         if root.result is None and not link.selection.size:
             yield f"The table has no row for {link.leaf.name}."
         yield from _namesakes(reading, link, used)
+    yield from _other_currency(reading, root)
+    yield from _unread_dates(reading, used)
     if root.name and len(reading.sentence_ends) == 1:  # A story may name anything.
         yield from (f"The table has no {name}." for name in _absent(reading, used))
+
+
+def _other_currency(reading: Reading, root: Node) -> Iterator[str]:
+    amount, asked = (
+        getattr(root.result, "quantity", root.result),
+        conventions.asked_unit(reading.words),
+    )
+    is_money = getattr(amount, "kind", None) == quantities.MONEY
+    if is_money and asked in units.CURRENCIES.values() and asked != amount.unit:
+        yield f"The table is in {amount.unit.strip()}, and gives no rate for {asked.strip()}."
+
+
+def _unread_dates(reading: Reading, used: list[Link]) -> Iterator[str]:
+    """A column that the question names, and that the tree passes over as it cannot be ordered."""
+    for link in omissions.left_out(reading, used):
+        line = link.leaf.value
+        is_unread = link.role == links.COLUMN and link.score == 1 and not line.numbers
+        if is_unread and _SLASHED_DATE.fullmatch(line.texts[0]):
+            yield f"Under {link.leaf.name}, it is not clear whether the day or the month is first."
 
 
 def _absent(reading: Reading, used: list[Link]) -> Iterator[str]:
