@@ -11,12 +11,12 @@ import time
 from absl import app, flags
 
 from tabmath import data
-from tabmath.domains.tables import labels
 from tabmath.domains.tables.domain import Tables
 from tabmath.lbf import usable
 
+LABELS = ("more/less", "before/after", "above/below", "higher/lower")  # As in lbf_tables.cfg.
 DATA_ROOT = flags.DEFINE_string("data_root", None, "A folder that holds the set.")
-SHUFFLED = flags.DEFINE_integer("shuffled", 1500, "Questions to search with wrong answers.")
+SHUFFLED = flags.DEFINE_integer("shuffled", 1000, "Questions to search with wrong answers.")
 
 
 def with_next_answers(problems):
@@ -35,7 +35,7 @@ def report(title, domain, problems):
 
 def main(_):
     problems = data.load("wtq", "train", DATA_ROOT.value)
-    domain, draw = Tables(labels.gather(problems)), random.Random(0)
+    domain, draw = Tables(LABELS), random.Random(0)
     report("Their own answers", domain, problems)
     shuffled = draw.sample(problems, len(problems))
     by_table = itertools.groupby(sorted(shuffled, key=lambda p: p.table), lambda p: p.table)

@@ -3,7 +3,7 @@
 import llguidance
 import pytest
 import transformers
-from table_trees import SHOP
+from table_trees import SHOP, read
 
 from tabmath import Problem, answers, lbf
 from tabmath.domains.tables.domain import Tables
@@ -181,3 +181,8 @@ def test_the_search_gives_a_pool_programs_that_its_grammars_allow(sample, allows
         assert answers.is_correct(found, example.answer, example.choices)
     assert sum(allows(example, example.program) for example in pool) >= 157
     assert [example.pid for example in pool] == [example.pid for example in sample[:160]]
+
+
+def test_a_season_in_a_question_is_quoted_since_python_has_no_such_number():
+    example = read("Goals in 2008/09?", "Season | Goals\n2008/09 | 3\n2009/10 | 5")
+    assert "2008/09" in Tables().grammar(example)
