@@ -110,7 +110,10 @@ class Reader:
             return Entry(faulty=True) if quantity.unit in _UNCLEAR else Entry(quantity)
         quantity = self._styled(quantity, text)
         if not self._belongs(quantity, is_whole):
-            return Entry(faulty=not (self.loose or self.usual.measure in (DATE, "time")))
+            is_remark = quantity.kind == DATE and not is_whole  # A pay stub's "May 20-26".
+            return Entry(
+                faulty=not (self.loose or is_remark or self.usual.measure in (DATE, "time"))
+            )
         if quantity.kind == DATE:  # A bare year among days is rough, as is a timestamp's day.
             return Entry(quantity, quantity.unit != self.usual.unit or habits.is_stamp(text))
         return Entry(quantity, rough=not (is_whole or self.loose))

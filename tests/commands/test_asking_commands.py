@@ -99,6 +99,6 @@ def test_solve_works_in_an_ascii_locale(monkeypatch):
     Path("prices.csv").write_text("Item,Price\nCrème,€3\nTea,€2\n", encoding="utf-8")
     question = "What does Crème cost?".encode().decode("ascii", "surrogateescape")
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
-    cli.run("solve", [f"--ckpt={SHIPPED}/tabmwp", "--table=prices.csv", f"--question={question}"])
+    cli.run("solve", [f"--ckpt={SHIPPED}/tables", "--table=prices.csv", f"--question={question}"])
     printed = sys.stdout.buffer.getvalue()
     assert printed.startswith(rb"Answer: \u20ac3") and rb"Cr\xe8me" in printed

@@ -264,3 +264,8 @@ def test_a_capital_b_is_billions_only_under_a_header_of_large_numbers():
         shown("?", "A | Views\nx | 1.2B\ny | 900M\nz | 3B", "max", "Views", "all") == "3000000000"
     )
     assert shown("?", "A | Seat\nx | 12B\ny | 7B", "max", "Seat", "all") != "12000000000"
+
+
+def test_a_span_of_days_among_amounts_is_a_remark():
+    stub = "Employee | Period\nKim | May 20-26\nIncome tax | $100.70\nOther taxes | $62.73"
+    assert shown("?", stub, "total", "Period", "all") == "163.43"

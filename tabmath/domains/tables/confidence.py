@@ -28,7 +28,8 @@ def described(
     example: TableExample, beam: Sequence[Solution], known: Container[str]
 ) -> list[Solution]:
     """The trees that give an answer or say that there is none, with their signs."""
-    judge, no_answer = Judge(example, known), example.language.no_answer
+    judge = Judge(example, known)
+    no_answer = None if example.problem.choices else example.language.no_answer  # One is right.
     kept = [each for each in beam if each.value is not None or each.tree == no_answer]
     question = judge.of_question()
     rest = max(1 - sum(each.probability for each in kept), 0) + _UNFORESEEN

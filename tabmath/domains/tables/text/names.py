@@ -28,7 +28,11 @@ def of(example: TableExample, leaf: Leaf) -> Node:
     number = leaf.value if isinstance(leaf.value, Quantity) else None
     if number and number.kind in (quantities.NUMBER, quantities.MONEY):
         return number.value
-    if number and number.kind == quantities.FRACTION and re.fullmatch(r"[1-9]\d*/[1-9]\d*", leaf.name):
+    if (
+        number
+        and number.kind == quantities.FRACTION
+        and re.fullmatch(r"[1-9]\d*/[1-9]\d*", leaf.name)
+    ):
         return notation.parse(leaf.name)
     return leaf.name
 
