@@ -56,7 +56,7 @@ def _other_currency(reading: Reading, root: Node) -> Iterator[str]:
         conventions.asked_unit(reading.words),
     )
     is_money = getattr(amount, "kind", None) == quantities.MONEY
-    if is_money and asked in units.CURRENCIES.values() and asked != amount.unit:
+    if is_money and asked and asked in units.CURRENCIES.values() and asked != amount.unit:
         yield f"The table is in {amount.unit.strip()}, and gives no rate for {asked.strip()}."
 
 
