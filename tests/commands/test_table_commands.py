@@ -63,7 +63,8 @@ def test_solve_shows_its_steps_and_cells(capsys):
     asked = ["--ckpt=runs/mine", "--table=scores.csv", "--cache_dir=cache"]
     cli.run("solve", [*asked, "--question=How many more has Vic than Wes?"])
     printed = capsys.readouterr().out
-    assert all(text in printed for text in ("Answer: 65", "80 - 15: 65", "Score of Wes: 15"))
+    assert all(text in printed for text in ("Answer: 65", "Score of Wes: 15"))
+    assert "80 - 15: 65" in printed or "The change from 15 to 80: 65" in printed  # The same sum.
     cli.run("solve", [*asked, "--question=Who scored most?", "--choices=Al,Jo"])
     assert "Confidence: low" in capsys.readouterr().out
 

@@ -29,7 +29,10 @@ def described(
 ) -> list[Solution]:
     """The trees that give an answer or say that there is none, with their signs."""
     judge = Judge(example, known)
-    no_answer = None if example.problem.choices else example.language.no_answer  # One is right.
+    # One of any choices is right. And synthetic tables have two rows mostly where one was taken
+    # out, so the network takes any such table to have no answer.
+    is_misled = example.reading.grid.height <= 2
+    no_answer = None if example.problem.choices or is_misled else example.language.no_answer
     kept = [each for each in beam if each.value is not None or each.tree == no_answer]
     question = judge.of_question()
     rest = max(1 - sum(each.probability for each in kept), 0) + _UNFORESEEN
