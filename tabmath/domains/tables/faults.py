@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tabmath.domains.tables import conventions, filters, links, omissions, parts, profiles
+from tabmath.domains.tables import conventions, filters, links, matching, omissions, parts, profiles
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -51,12 +51,11 @@ def _causes(reading: Reading, question: str, root: Node) -> Iterator[str]:
 
 
 def _other_currency(reading: Reading, root: Node) -> Iterator[str]:
-    amount, asked = (
-        getattr(root.result, "quantity", root.result),
-        conventions.asked_unit(reading.words),
-    )
-    is_money = getattr(amount, "kind", None) == quantities.MONEY
-    if is_money and asked and asked in units.CURRENCIES.values() and asked != amount.unit:
+    amount = matching.as_number(root.result)
+    if not amount or amount.kind != quantities.MONEY:
+        return
+    asked = conventions.asked_unit(reading.words)
+    if asked and asked in units.CURRENCIES.values() and asked != amount.unit:
         yield f"The table is in {amount.unit.strip()}, and gives no rate for {asked.strip()}."
 
 
