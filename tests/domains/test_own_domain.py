@@ -44,6 +44,9 @@ class Quoted:
     def is_reached_by(self, tree):
         return self.run(iter(tree))[0] == self.answer
 
+    def is_solved_by(self, solution):
+        return solution.value == self.answer
+
     def solution(self, tree, probability):
         value, wording = self.run(iter(tree))
         return domains.Solution(value, wording, probability, value, tree)
