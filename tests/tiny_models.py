@@ -83,3 +83,80 @@ def write_llama(folder):
         "chat_template": template,
     }
     return _write(folder, config, shapes, 0.25, tokenizer_config)
+
+
+# Written for these tests, in the manner of each family's own.
+_QWEN_TEMPLATE = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{{ '\n' }}"
+    "{% endfor %}<|im_start|>assistant{{ '\n' }}"
+)
+_THINKING_SWITCH = "{% if enable_thinking is false %}{{ '<think>\n\n</think>\n\n' }}{% endif %}"
+_LLAMA3_TEMPLATE = (
+    "{{ bos_token }}Today: {{ date_string or strftime_now('%d %b %Y') }}<|eot_id|>"
+    "{% for m in messages %}{{ m.role }}: {{ m.content }}<|eot_id|>{% endfor %}assistant:"
+)
+LLAMA3_ROPE = {
+    "rope_type": "llama3",
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 64,  # Leaves rotations that are fast, slow and between.
+}
+
+
+def _add_tensors(folder, shapes):
+    rng, path = np.random.default_rng(1), folder / "model.safetensors"
+    added = {
+        n: rng.normal(n.endswith("norm.weight"), 0.25, s).astype("f") for n, s in shapes.items()
+    }
+    safetensors.numpy.save_file(safetensors.numpy.load_file(path) | added, path, {"format": "pt"})
+
+
+def _add_settings(path, **settings):
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+
+
+def write_language_model(folder, family):
+    """A qwen2, qwen3 or llama3, with two end tokens, and more logits than tokens."""
+    write_llama(folder)
+    is_qwen, head_size = family != "llama3", 16 if family == "qwen3" else 8
+    first, turn_end = ("<|im_start|>", "<|im_end|>") if is_qwen else ("<|begin|>", "<|eot_id|>")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.add_special_tokens(["<end>", first, turn_end, "<|endoftext|>"])
+    tokenizer.add_tokens(["<think>", "</think>"])
+    if not is_qwen:
+        tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+            f"{first} $A", special_tokens=[(first, tokenizer.token_to_id(first))]
+        )
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+    layer = {
+        "q_proj.weight": (4 * head_size, WIDTH),
+        "o_proj.weight": (WIDTH, 4 * head_size),
+        **{f"{name}_proj.weight": (2 * head_size, WIDTH) for name in "kv"},
+    }
+    config = {"vocab_size": 288, "rope_theta": 5000.0, "rms_norm_eps": 1e-6}
+    qwen = {"model_type": family, "sliding_window": 4, "use_sliding_window": False}
+    if family == "qwen2":
+        layer |= {"q_proj.bias": (WIDTH,), "k_proj.bias": (16,), "v_proj.bias": (16,)}
+        config, template = config | qwen, _QWEN_TEMPLATE
+    elif family == "qwen3":
+        layer |= {"q_norm.weight": (head_size,), "k_norm.weight": (head_size,)}
+        config, template = config | qwen | {"head_dim": 16}, _QWEN_TEMPLATE + _THINKING_SWITCH
+    else:
+        config, template = config | {"rope_scaling": LLAMA3_ROPE}, _LLAMA3_TEMPLATE
+    shapes = {f"model.layers.{i}.self_attn.{n}": s for i in range(2) for n, s in layer.items()}
+    shapes["model.embed_tokens.weight"] = shapes["lm_head.weight"] = (288, WIDTH)
+    _add_tensors(folder, shapes)
+    _add_settings(folder / "config.json", **config)
+    _add_settings(
+        folder / "tokenizer_config.json",
+        tokenizer_class="Qwen2Tokenizer" if is_qwen else "PreTrainedTokenizerFast",
+        bos_token=None if is_qwen else first,
+        eos_token=turn_end,
+        chat_template=template,
+        clean_up_tokenization_spaces=not is_qwen,
+    )
+    ends = {"eos_token_id": [0, tokenizer.token_to_id(turn_end)]}
+    (folder / "generation_config.json").write_text(json.dumps(ends))
+    return str(folder)

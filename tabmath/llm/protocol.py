@@ -69,9 +69,9 @@ class ModelSettings:
         """Whether it can be sent chat messages. An embedded model's own files say."""
         if self.api or self.base_url:
             return self.is_chat
-        from tabmath.networks.pretrained import Pretrained
+        from tabmath.networks.pretrained import LANGUAGE_MODELS, Pretrained
 
-        return Pretrained(self.engine, "llama", newest=False).has_chat_template
+        return Pretrained(self.engine, *LANGUAGE_MODELS, newest=False).has_chat_template
 
     @property
     def token_limit(self) -> int:

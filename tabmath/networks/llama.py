@@ -1,4 +1,4 @@
-"""The Llama architecture (Touvron et al., 2023), for generation.
+"""The Llama architecture (Touvron et al., 2023) and Qwen's variations of it, for generation.
 
 Activations are [features, tokens]. With a few dozen tokens a step, a processor computes
 `weights @ x` about twice as fast as `x @ weights`, which first repacks the weights.
@@ -6,7 +6,7 @@ Activations are [features, tokens]. With a few dozen tokens a step, a processor 
 
 import dataclasses
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -21,6 +21,21 @@ type Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for a he
 _PRECISION = "highest"
 
 
+class RopeScaling(NamedTuple):
+    """Llama 3's: slow rotations become `factor` times slower, and fast ones stay as they are."""
+
+    factor: float
+    low_freq_factor: float  # A slow rotation makes fewer turns than this in the original context.
+    high_freq_factor: float  # A fast one makes more than this.
+    original_max_position_embeddings: int
+
+    def speeds(self, frequencies: jax.Array) -> jax.Array:
+        """What each frequency is multiplied by."""
+        turns = self.original_max_position_embeddings * frequencies / (2 * jnp.pi)
+        edges = jnp.array([self.low_freq_factor, self.high_freq_factor])
+        return jnp.interp(turns, edges, jnp.array([1 / self.factor, 1]))
+
+
 @dataclasses.dataclass(frozen=True)
 class LlamaConfig:
     layers: int
@@ -32,16 +47,23 @@ class LlamaConfig:
     context_size: int
     rope_theta: float
     epsilon: float
+    rope_scaling: RopeScaling | None = None
+    qkv_bias: bool = False  # Qwen 2 has one.
+    head_norms: bool = False  # Qwen 3 normalises each head's query and key.
 
 
 class Projection(nn.Module):
     features: int
+    use_bias: bool = False
 
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         initializer = nn.initializers.lecun_normal(in_axis=1, out_axis=0)
         weight = self.param("weight", initializer, (self.features, len(x)))
-        return jnp.dot(weight, x.astype(weight.dtype), preferred_element_type=jnp.float32)
+        y = jnp.dot(weight, x.astype(weight.dtype), preferred_element_type=jnp.float32)
+        if self.use_bias:
+            y += self.param("bias", nn.initializers.zeros, (self.features,))[:, None]
+        return y
 
 
 def _norm(config: LlamaConfig, name: str) -> nn.Module:
@@ -65,11 +87,16 @@ class Layer(nn.Module):
         config = self.config
         width, tokens = x.shape
         ends = (config.heads, config.heads + config.kv_heads)
-        qkv = Projection((ends[1] + config.kv_heads) * config.head_size, name="qkv")
+        qkv = Projection(
+            (ends[1] + config.kv_heads) * config.head_size, config.qkv_bias, name="qkv"
+        )
         heads = qkv(_norm(config, "attention_norm")(x))
         # The barrier keeps XLA from folding the transpose into a slower matrix product.
         heads = jax.lax.optimization_barrier(heads).T.reshape(tokens, -1, config.head_size)
         queries, keys, values = jnp.split(heads, ends, axis=1)
+        if config.head_norms:
+            queries = nn.RMSNorm(config.epsilon, name="query_norm")(queries)
+            keys = nn.RMSNorm(config.epsilon, name="key_norm")(keys)
         cache = paged_attention.store(cache, _rotate(keys, rotation), values, layout)
         read = paged_attention.attend(_rotate(queries, rotation), cache, layout)
         x += Projection(width, name="output")(read.reshape(tokens, -1).T)
@@ -122,7 +149,10 @@ def _embed(
     config: LlamaConfig, embedding: jax.Array, tokens: jax.Array, positions: jax.Array
 ) -> tuple[jax.Array, Rotation]:
     half = config.head_size // 2
-    angles = positions[:, None, None, None] / config.rope_theta ** (jnp.arange(half) / half)
+    tokens_per_radian = config.rope_theta ** (jnp.arange(half) / half)
+    if config.rope_scaling:
+        tokens_per_radian /= config.rope_scaling.speeds(1 / tokens_per_radian)
+    angles = positions[:, None, None, None] / tokens_per_radian
     rotation = jnp.cos(angles), jnp.sin(angles) * jnp.array([[-1], [1]])
     return embedding[tokens].T.astype(jnp.float32), rotation
 

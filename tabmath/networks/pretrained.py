@@ -15,6 +15,8 @@ import tokenizers
 from tabmath import caches
 from tabmath.networks import conversion, hub
 
+# The values of `model_type` that our Llama runs.
+LANGUAGE_MODELS = ("llama", "qwen2", "qwen3")
 # A folder's revision is a digest of these and its weights, so stored runs depend on this list.
 _SMALL_FILES = [
     "config.json",

@@ -8,6 +8,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 import safetensors.numpy
+import tiny_models
 from fake_hub import FakeHub
 from published_forms import in_pytorchs_format
 
@@ -90,7 +91,13 @@ def changed(original, tmp_path, **files):
         ({"quantization_config": {"bits": 4}}, "quantization_config"),
         ({"rope_parameters": {"rope_type": "default", "partial_rotary_factor": 0.5}}, "partial_"),
         ({"rope_parameters": {"type": "linear", "factor": 2}}, "'linear', factor = 2"),
-        ({"rope_scaling": {"rope_type": "llama3"}}, "llama3"),
+        ({"rope_scaling": {"rope_type": "llama3"}}, "lacks 'factor'"),
+        ({"rope_scaling": {"rope_type": "yarn", "factor": 4}}, "yarn"),
+        ({"rope_scaling": tiny_models.LLAMA3_ROPE | {"beta_fast": 32}}, "beta_fast"),
+        ({"model_type": "qwen2", "use_sliding_window": True}, "use_sliding_window"),
+        ({"model_type": "qwen3", "layer_types": ["sliding_attention"] * 2}, "sliding_attention"),
+        ({"model_type": "qwen3", "attention_bias": True}, "attention_bias"),
+        ({"model_type": "qwen3_moe"}, "qwen3_moe"),
         ({"partial_rotary_factor": 0.5}, "partial_rotary_factor"),
     ],
 )

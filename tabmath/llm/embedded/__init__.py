@@ -1,1 +1,1 @@
-"""A Llama-architecture model in this process, behind an httpx transport."""
+"""A Llama or Qwen model in this process, behind an httpx transport."""

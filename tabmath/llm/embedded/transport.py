@@ -9,12 +9,12 @@ from typing import Any, override
 import httpx
 
 from tabmath.llm import protocol
-from tabmath.llm.embedded import constraints, engine
+from tabmath.llm.embedded import chats, constraints, engine
 from tabmath.llm.embedded.batches import Generation
 from tabmath.llm.embedded.sampling import Sampling
 from tabmath.llm.errors import ServerError
 from tabmath.networks import llama_weights
-from tabmath.networks.pretrained import Pretrained
+from tabmath.networks.pretrained import LANGUAGE_MODELS, Pretrained
 
 
 class EmbeddedTransport(httpx.AsyncBaseTransport):
@@ -24,12 +24,10 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         self, name: str, precision: str = "float32", cache_dir: str | Path | None = None
     ) -> None:
         try:
-            self.model = Pretrained(name, "llama", cache_dir=cache_dir)
+            self.model = Pretrained(name, *LANGUAGE_MODELS, cache_dir=cache_dir)
         except ValueError as error:
             raise ValueError(f"{error}\nFor a model on a server, give --base_url too.") from error
         self._config, self._precision = llama_weights.read_config(self.model), precision
-        end = self.model.generation_settings().get("eos_token_id")
-        self._end_tokens = end if isinstance(end, list) else [] if end is None else [end]
         self._engine: engine.Engine | None = None
         self._waiting: dict[Generation, asyncio.Future[None]] = {}
         self._driver: asyncio.Task[None] | None = None
@@ -41,24 +39,28 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         return revision if self._precision == "float32" else f"{revision} {self._precision}"
 
     @functools.cached_property
+    def _end_tokens(self) -> list[int]:
+        """First the tokenizer's own, which ends a turn. Llama 3 lists that one last."""
+        end = self.model.generation_settings().get("eos_token_id")
+        listed = end if isinstance(end, list) else [] if end is None else [end]
+        return sorted(listed, key=lambda token: token != self.model.tokenizer.eos_token_id)
+
+    @functools.cached_property
     def _vocabulary(self) -> Any:
         size = self._config.vocabulary_size
         return constraints.vocabulary(self.model.tokenizer, size, self._end_tokens)
 
-    def _tokenize(self, body: dict[str, Any]) -> list[int]:
-        """The prompt of a request, as the model sees it."""
-        tokenizer = self.model.tokenizer
-        if "messages" not in body:
-            return tokenizer(body["prompt"], verbose=False)["input_ids"]
-        text = tokenizer.apply_chat_template(
-            body["messages"], add_generation_prompt=True, tokenize=False
-        )
-        return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
-
     @override
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body = json.loads(await request.aread())
-        prompt, max_tokens, stop = self._tokenize(body), body["max_tokens"], body.get("stop", [])
+        tokenizer, is_chat = self.model.tokenizer, "messages" in body
+        try:
+            asked = chats.render(tokenizer, body) if is_chat else body["prompt"]
+        except ValueError as error:
+            return _refusal(str(error))
+        # A chat template writes its own special tokens.
+        prompt = tokenizer(asked, add_special_tokens=not is_chat, verbose=False)["input_ids"]
+        max_tokens, stop = body["max_tokens"], body.get("stop", [])
         if not prompt:
             return _refusal("The prompt is empty.")
         if len(prompt) + max_tokens > (limit := engine.max_length(self._config)):
@@ -82,8 +84,8 @@ class EmbeddedTransport(httpx.AsyncBaseTransport):
         generation = Generation(prompt, max_tokens, has_stopped, sampling, constraint)
         await self._generate(generation)
         text = protocol.cut_at_stop(self._decode(generation.reply), stop)
-        content = {"message": {"role": "assistant", "content": text}}
-        choice = content if "messages" in body else {"text": text}
+        message = {"role": "assistant", "content": chats.reply_opening(asked) + text}
+        choice = {"message": message} if is_chat else {"text": text}
         return httpx.Response(
             200,
             json={
