@@ -14,7 +14,7 @@ _OF_A_HOST = {"distributed", "coordinator_address", "num_processes", "process_id
 # These say where and how fast a run happens, not what it finds, so a resumed run may change them.
 _OPERATIONAL = {
     *("ckpt_root", "label", "cache_dir", "data_root"),
-    *("api_key_env", "concurrency", "timeout", "dry_run"),
+    *("api_key_env", "concurrency", "timeout", "dry_run", "tensorboard"),
     *_OF_A_HOST,
 }
 _DEFINERS: dict[type, Any] = {
@@ -92,7 +92,8 @@ def of_run(dataset: str, test_number: int = -1) -> Flags:
     return values
 
 
-def add_host_flags(values: Flags) -> None:
+def add_training_flags(values: Flags) -> None:
+    values.add("tensorboard", bool, False, "Write each step's scalars to <run folder>/tensorboard.")
     values.add("distributed", bool, False, "Use all hosts of a TPU pod, or a Slurm or MPI job.")
     values.add("coordinator_address", str, None, "On other hosts: the first one's, as host:port.")
     values.add("num_processes", int, None, "With that: how many take part.", lower_bound=1)

@@ -1,5 +1,6 @@
 """From flags to a run's folder, and from a stored run to flags."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ from tabmath import caches
 from tabmath.commands.flags import Flags
 from tabmath.data.splits import Source
 from tabmath.reports import terminal
-from tabmath.training import hosts, migration, run_folder
+from tabmath.training import hosts, migration, run_folder, tracking
 from tabmath.training.run_folder import RunFolder
 
 if TYPE_CHECKING:
@@ -46,6 +47,13 @@ def open_folder(
     values.default_to(**{name: stored[name] for name in former})
     settings |= {name: values[name].value for name in former}
     return RunFolder(path, settings, naming.as_flagfile() + (flagfile or ""), values.defaults())
+
+
+def tracker(
+    values: Flags, folder: RunFolder
+) -> contextlib.AbstractContextManager[tracking.OnStep | None]:
+    """Gives the `on_step` that the flags ask for."""
+    return tracking.TensorBoard(folder.path) if values.tensorboard else contextlib.nullcontext()
 
 
 def names_problems(values: Flags) -> bool:

@@ -20,7 +20,7 @@ def define_flags() -> flags.Flags:
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
     values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
-    flags.add_host_flags(values)
+    flags.add_training_flags(values)
     return values
 
 
@@ -56,7 +56,9 @@ def main(values: flags.Flags) -> None:
     problems = splits.digest(train + tuning + test)
     with runs.folder_for(values, "train_lbf", source, problems=problems) as folder:
         made = domain.synthetic_examples(values.synthetic_number, train)
-        solver = lbf.train(train, tuning, settings, folder.path, start, values.cache_dir, made)
+        given = train, tuning, settings, folder.path, start, values.cache_dir, made
+        with runs.tracker(values, folder) as on_step:
+            solver = lbf.train(*given, on_step=on_step)
         scoring = {solver.name: solver}, test, values.beam_size, source
         report = solvers.report(*scoring, train, folder.path)
         runs.finish(folder, f"Tree solving on {source.test_title}", report, values.settings())

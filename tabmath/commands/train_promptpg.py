@@ -28,7 +28,7 @@ def define_flags() -> flags.Flags:
     values.add("zero_shot", bool, True, "Beside those, score the model with no examples.")
     values.add("train_number", int, 160, "Training problems to draw; -1 for all.", lower_bound=-1)
     prompting.add_flags(values, "The whole split, or 20 with --method=paper.")
-    flags.add_host_flags(values)
+    flags.add_training_flags(values)
     return values
 
 
@@ -79,7 +79,8 @@ def main(values: flags.Flags) -> None:
         settings = dataclasses.replace(plan.settings, max_calls=values.max_calls)
         given = plan.pool, plan.asked, client, encoder, settings, folder.path
         asking = {name: style[name] for name in ("chat_turns", "escape_line_breaks")}
-        selector = promptpg.train(*given, **asking)
+        with runs.tracker(values, folder) as on_step:
+            selector = promptpg.train(*given, **asking, on_step=on_step)
         by_name = {selector.title: selector, **_others(values, selector.pool, problems)}
         scored = selectors.score_selectors(by_name, test, client, **style)
         notes = [*selectors.pool_notes(by_name, test, plan.asked), *selector.notes]

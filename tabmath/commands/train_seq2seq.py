@@ -19,7 +19,7 @@ def define_flags() -> flags.Flags:
     values.add("valid_number", int, -1, "Pick the epoch on the first this many for tuning.")
     values.add("beam_size", int, BEAM_SIZE, "Outputs that beam search keeps.", lower_bound=1)
     values.add("max_tokens", int, MAX_TOKENS, "The longest answer.", lower_bound=1)
-    flags.add_host_flags(values)
+    flags.add_training_flags(values)
     return values
 
 
@@ -41,7 +41,8 @@ def main(values: flags.Flags) -> None:
         "model": checkpoints.digest(model.params),
     }
     with runs.folder_for(values, "train_seq2seq", source, **inputs) as folder:
-        model = seq2seq.train(model, train, tuning, settings, folder.path)
+        with runs.tracker(values, folder) as on_step:
+            model = seq2seq.train(model, train, tuning, settings, folder.path, on_step)
         name, epochs = f"{model.name}, fine-tuned", metrics.read(folder.path)
         result = evaluation.score_model(model, test, values.beam_size, values.max_tokens, name)
         report = evaluation.compare([result])

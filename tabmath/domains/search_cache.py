@@ -6,9 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tqdm.auto import tqdm
-
-from tabmath import caches
+from tabmath import caches, progress
 
 
 def search_each(
@@ -23,7 +21,7 @@ def search_each(
     with contextlib.closing(caches.Cache(path)) as cache:
         try:
             keys = [caches.digest(identity(example)) for example in examples]
-            searching = tqdm(examples, desc="Searching", unit="problem", delay=2)
+            searching = progress.bar(examples, desc="Searching", unit="problem", delay=2)
             for example, key, stored in zip(searching, keys, cache.get_many(keys), strict=True):
                 if not stored:
                     stored = new[key] = json.dumps(find(example)).encode()

@@ -3,9 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from tqdm.auto import tqdm
-
-from tabmath import caches, lbf, llm, promptpg
+from tabmath import caches, lbf, llm, progress, promptpg
 from tabmath.data import splits
 from tabmath.domains import Example, Solution
 from tabmath.evaluation import asking_pools, outcomes
@@ -60,7 +58,9 @@ class Asker:
         found = [Outcome(example.problem, solutions) for example, solutions in pairs]
         unsure = [place for place, each in enumerate(found) if outcomes.is_unsure(each.solutions)]
         asked = [self._prompt(*pair) for pair in self._with_shots([examples[p] for p in unsure])]
-        with tqdm(desc="Asking", total=len(asked), unit="problem", disable=len(asked) < 2) as bar:
+        with progress.bar(
+            desc="Asking", total=len(asked), unit="problem", disable=len(asked) < 2
+        ) as bar:
             problems = [found[place].problem for place in unsure]
             replies = attempts.send(self.client, problems, asked, bar.update)
         for place, prompt, reply in zip(unsure, asked, replies, strict=True):

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tqdm.auto import tqdm
-
-from tabmath import answers, llm
+from tabmath import answers, llm, progress
 from tabmath.evaluation import comparison
 from tabmath.evaluation.comparison import Result
 from tabmath.evaluation.strategies import ZERO_SHOT, Selects
@@ -46,7 +44,7 @@ def score_selectors(
     # All choose before the first call, so that a mistake in one costs nothing.
     chosen = {name: selector.select_many(problems) for name, selector in selectors.items()}
     for name, examples in chosen.items():
-        with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
+        with progress.bar(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
             found = _attempt(client, problems, examples, style, think_first, bar.update)
         _check_some_reply([attempt.reply for attempt in found])
         is_chat = client.settings.is_chat or (style.chat_turns and not think_first)
@@ -89,7 +87,7 @@ def score_likelihoods(
     style = Style.for_model(client.settings, prompt_format, **asking)
     for name, selector in selectors.items():
         examples = selector.select_many(problems)
-        with tqdm(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
+        with progress.bar(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
             replies = attempts.likelihoods(client, problems, examples, style, bar.update)
         _check_some_reply(replies)
         values = zip(pids, (reply.log_likelihood for reply in replies), strict=True)

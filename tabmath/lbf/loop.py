@@ -10,7 +10,6 @@ from typing import Any, override
 import jax
 import jax.numpy as jnp
 import numpy as np
-from tqdm.auto import tqdm
 
 from tabmath import caches
 from tabmath.domains import Example, programs
@@ -20,7 +19,9 @@ from tabmath.lbf import accuracy, batches, buffer, initialization, optimizers, s
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem, fingerprints
+from tabmath.progress import Bar
 from tabmath.training import checkpointer, checkpoints, devices, hosts, migration, updates
+from tabmath.training.tracking import OnStep
 from tabmath.training.trainer import Trainer, check_finite
 
 _log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def train(
     start: Solver | None = None,
     cache_dir: str | Path | None = None,
     synthetic: Sequence[Example] = (),
+    on_step: OnStep | None = None,
 ) -> Solver:
     """Trains a solver from answers, or resumes its training.
 
@@ -45,6 +47,7 @@ def train(
         start: Gives the first weights and the vocabulary. PT-GTS-LBF needs a supervised one.
         cache_dir: Where the search's trees are kept. By default, the user's cache.
         synthetic: Further examples, which bring their own trees.
+        on_step: Called with each step's number and scalars; see `training.tracking`.
 
     Returns:
         The solver of the epoch that did best on `tuning`, which is also saved in `folder`.
@@ -52,7 +55,7 @@ def train(
     folder = hosts.start_alike(folder)
     trainer = _Trainer(problems, tuning, settings, folder, start, cache_dir, synthetic)
     trainer.start()
-    trainer.run()
+    trainer.run(on_step)
     solver = trainer.solver(jax.device_put(trainer.best_params), trainer.progress.value_weights)
     solver.save(folder)
     return solver
@@ -163,21 +166,22 @@ class _Trainer(Trainer[_Progress]):
         return batches.shuffled(self.groups, self.settings.batch_size, random, self.visits)
 
     @override
-    def progress_bar(self) -> tqdm:
+    def progress_bar(self) -> Bar:
         return self.epoch_bar(int(self.visits.sum()), self.progress.totals.get("problems", 0))
 
     @override
-    def take_step(self, batch: Batch, key: jax.Array, bar: tqdm) -> None:
+    def take_step(self, batch: Batch, key: jax.Array, bar: Bar) -> None:
         self.state, measured = devices.on_all(steps.train_step, self.state, batch, key)
         self.finish_steps(bar)
         # One step stays in flight, so that an accelerator does not wait for the host.
         self._in_flight.append(measured)
 
     @override
-    def finish_steps(self, bar: tqdm) -> None:
+    def finish_steps(self, bar: Bar) -> None:
         while self._in_flight:
             measured, totals = jax.device_get(self._in_flight.popleft()), self.progress.totals
             check_finite(measured["loss"], self.settings.lr)
+            self.report_step(measured)
             problems = int(measured.pop("problems"))
             totals["problems"] = totals.get("problems", 0) + problems
             for name, mean in measured.items():
@@ -186,7 +190,7 @@ class _Trainer(Trainer[_Progress]):
             bar.update(problems)
 
     @override
-    def end_epoch(self, bar: tqdm) -> None:
+    def end_epoch(self, bar: Bar) -> None:
         progress, (solver, accuracies) = self.progress, self._tune()
         if accuracies["acc@1"] >= progress.best_accuracy:
             progress.best_accuracy = accuracies["acc@1"]

@@ -7,6 +7,8 @@ from typing import Any
 import huggingface_hub.utils
 from huggingface_hub import constants, errors
 
+from tabmath import progress
+
 _LONGEST_TIMEOUT = 86_400  # Seconds.
 
 
@@ -14,7 +16,8 @@ class _SlowDownloadsOnly(huggingface_hub.utils.tqdm):
     """The hub would draw a bar even to find that it has every file already."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **{**options, "delay": 1})
+        hidden = {} if progress.is_watched() else {"disable": True}
+        super().__init__(*args, **{**options, "delay": 1, **hidden})
 
 
 def limit_timeout() -> None:

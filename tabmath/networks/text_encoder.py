@@ -9,8 +9,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from tqdm.auto import tqdm
 
+from tabmath import progress
 from tabmath.networks import bert_weights, packing
 from tabmath.networks.bert import Bert, BertConfig
 from tabmath.networks.pretrained import Pretrained
@@ -60,7 +60,9 @@ class TextEncoder:
         texts = [text.lower() if self._lower_case else text for text in texts]
         token_lists = [each.ids for each in self._tokenizer.encode_batch(texts)]
         network = (self.config, self._mean_pooled, self._texts_per_row, self._params)
-        with tqdm(total=len(texts), desc="Encoding", unit="text", delay=2, leave=False) as progress:
+        with progress.bar(
+            total=len(texts), desc="Encoding", unit="text", delay=2, leave=False
+        ) as bar:
             for rows, shape in _batches(
                 [len(tokens) for tokens in token_lists], self._texts_per_row
             ):
@@ -68,7 +70,7 @@ class TextEncoder:
                 pooled = np.asarray(_encode(*network, *inputs))
                 for row, row_vectors in zip(rows, pooled, strict=False):
                     vectors[row] = row_vectors[: len(row)]
-                    progress.update(len(row))
+                    bar.update(len(row))
         return vectors
 
 

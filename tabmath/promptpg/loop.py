@@ -8,9 +8,8 @@ from pathlib import Path
 
 import jax
 import numpy as np
-from tqdm.auto import tqdm
 
-from tabmath import caches
+from tabmath import caches, progress
 from tabmath.formats import SELECTOR_FILE
 from tabmath.llm import Client
 from tabmath.problems import Problem
@@ -24,6 +23,7 @@ from tabmath.promptpg.settings import TrainSettings
 from tabmath.promptpg.style import Style
 from tabmath.promptpg.trainer import SelectorTrainer
 from tabmath.training import checkpointer, hosts, migration
+from tabmath.training.tracking import OnStep
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +40,7 @@ def train(
     reward: Reward | None = None,
     escape_line_breaks: bool | None = None,
     chat_turns: bool | None = None,
+    on_step: OnStep | None = None,
 ) -> Selector:
     """Trains a selector, or resumes its training.
 
@@ -56,6 +57,7 @@ def train(
         escape_line_breaks: Whether to write a solution on one line. By default, only for a model
             that continues text.
         chat_turns: Whether the examples are sent as turns of a chat. By default, to any chat model.
+        on_step: Called with each step's number and scalars; see `training.tracking`.
 
     Returns:
         The selector, which is also saved in `folder`.
@@ -101,10 +103,10 @@ def train(
         shots = settings.shot_number
         return Selector(weights, *pool, encoder, prompt_format, shots, template, **style.layout)
 
-    with tqdm(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
+    with progress.bar(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
         rewards.on_reply = bar.update
         trainer.bar, bar.total = bar, trainer.most_calls
-        trainer.run()
+        trainer.run(on_step)
         if settings.method == "paper":
             selector = selector_with(trainer.best_params)
         else:

@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tqdm.auto import tqdm
-
-from tabmath import caches, formats
+from tabmath import caches, formats, progress
 from tabmath.answers import replies
 from tabmath.llm import Client
 from tabmath.problems import Problem
@@ -78,7 +76,7 @@ def _ask(problems: Sequence[Problem], client: Client, style: Style) -> dict[str,
         return block + attempts.THINK
 
     asking = Style(template=template, chat_turns=style.chat_turns)
-    with tqdm(desc="Writing solutions", total=len(problems), unit="call") as bar:
+    with progress.bar(desc="Writing solutions", total=len(problems), unit="call") as bar:
         tried = attempts.attempt(client, problems, [[]] * len(problems), asking, bar.update)
     spent = {
         "calls": len(tried),

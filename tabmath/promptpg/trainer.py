@@ -7,9 +7,9 @@ from typing import Any, override
 
 import jax
 import numpy as np
-from tqdm.auto import tqdm
 
 from tabmath.formats import SELECTOR_FILE
+from tabmath.progress import Bar
 from tabmath.promptpg import budgets, learners, validation
 from tabmath.promptpg.learners import Encoded
 from tabmath.promptpg.reranking import Reranking
@@ -33,7 +33,7 @@ class SelectorTrainer(Trainer[_Progress]):
     seconds_between_checkpoints = 2
     timed = False  # So a resumed run's files are an unbroken one's, byte for byte.
 
-    bar: tqdm  # One for the whole run, which counts calls.
+    bar: Bar  # One for the whole run, which counts calls.
 
     def __init__(
         self,
@@ -120,11 +120,11 @@ class SelectorTrainer(Trainer[_Progress]):
         return [np.arange(first, first + self.batch_size) for first in firsts]
 
     @override
-    def progress_bar(self) -> contextlib.nullcontext[tqdm]:
+    def progress_bar(self) -> contextlib.nullcontext[Bar]:
         return contextlib.nullcontext(self.bar)
 
     @override
-    def take_step(self, batch: np.ndarray, key: jax.Array, bar: tqdm) -> None:
+    def take_step(self, batch: np.ndarray, key: jax.Array, bar: Bar) -> None:
         progress, calls_before = self.progress, self.rewards.spent["calls"]
         rows = np.minimum(batch, self.count - 1)
         picks = self.learner.draw(self.state.params, rows, key, len(self.rewards.known))
@@ -140,9 +140,11 @@ class SelectorTrainer(Trainer[_Progress]):
         if progress.best_reward is None:  # Until an epoch is whole, the latest weights stand.
             self.best_params = self.state.params
         reward, epoch = sum(earned) / max(len(earned), 1), self.position.epoch + 1
-        line: dict[str, Any] = {"step": self.position.step, "epoch": epoch, **self.rewards.spent}
+        line: dict[str, Any] = {"epoch": epoch, **self.rewards.spent}
         line |= {name: float(value) for name, value in measured.items()}
-        metrics.append(self.folder, line | {"replies": len(earned), "reward": reward})
+        line |= {"replies": len(earned), "reward": reward}
+        metrics.append(self.folder, {"step": self.position.step, **line})
+        self.report_step(line)
         bar.total = self._expected_calls(self.rewards.spent["calls"] - calls_before)
         bar.set_postfix(epoch=epoch, reward=f"{reward:+.2f}", refresh=False)
 
@@ -153,7 +155,7 @@ class SelectorTrainer(Trainer[_Progress]):
         return min(self.rewards.spent["calls"] + to_come + 2 * len(self.held_out), self.most_calls)
 
     @override
-    def end_epoch(self, bar: tqdm) -> None:
+    def end_epoch(self, bar: Bar) -> None:
         progress = self.progress
         if progress.epoch_replies:
             reward = progress.epoch_reward / progress.epoch_replies

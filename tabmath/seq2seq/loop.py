@@ -9,15 +9,16 @@ from typing import Any, override
 
 import jax
 import numpy as np
-from tqdm.auto import tqdm
 
 from tabmath import caches
 from tabmath.problems import Problem, fingerprints
+from tabmath.progress import Bar
 from tabmath.seq2seq import steps
 from tabmath.seq2seq.batches import Batches
 from tabmath.seq2seq.model import Model
 from tabmath.seq2seq.settings import TrainSettings
 from tabmath.training import checkpointer, checkpoints, devices, hosts, migration, updates
+from tabmath.training.tracking import OnStep
 from tabmath.training.trainer import Trainer, check_finite
 
 _LONGEST_ANSWER = 100
@@ -36,6 +37,7 @@ def train(
     tuning: Sequence[Problem],
     settings: TrainSettings,
     folder: str | Path,
+    on_step: OnStep | None = None,
 ) -> Model:
     """Fine-tunes a model, or resumes its fine-tuning.
 
@@ -45,6 +47,7 @@ def train(
         tuning: Held-out problems, which pick the epoch.
         settings: The schedule and the batches.
         folder: For checkpoints, metrics and the model.
+        on_step: Called with each step's number and scalars; see `training.tracking`.
 
     Returns:
         The model of the epoch with the least loss on `tuning`, which is also saved in `folder`.
@@ -57,7 +60,7 @@ def train(
     folder = hosts.start_alike(folder)
     trainer = _Trainer(model, problems, tuning, settings, folder)
     trainer.start()
-    trainer.run()
+    trainer.run(on_step)
     return Model.load(folder)
 
 
@@ -112,22 +115,23 @@ class _Trainer(Trainer[_Progress]):
         return self.training.plan(np.random.default_rng([self.settings.seed, epoch]))
 
     @override
-    def progress_bar(self) -> tqdm:
+    def progress_bar(self) -> Bar:
         return self.epoch_bar(self.count, self.progress.totals.get("problems", 0))
 
     @override
-    def take_step(self, batch: list[list[int]], key: jax.Array, bar: tqdm) -> None:
+    def take_step(self, batch: list[list[int]], key: jax.Array, bar: Bar) -> None:
         arrays = self.training.lay_out(batch)
         self.state, measured = devices.on_all(steps.train_step, self.state, arrays, key)
         measured, totals = jax.device_get(measured), self.progress.totals
         check_finite(float(measured["loss"]), self.settings.lr)
+        self.report_step(measured)
         for name, value in (measured | {"loss": measured["loss"] * measured["tokens"]}).items():
             totals[name] = totals.get(name, 0) + float(value)
         bar.set_postfix(loss=f"{totals['loss'] / totals['tokens']:.3f}", refresh=False)
         bar.update(int(measured["problems"]))
 
     @override
-    def end_epoch(self, bar: tqdm) -> None:
+    def end_epoch(self, bar: Bar) -> None:
         progress, params = self.progress, devices.local(self.state.params)
         loss = progress.totals["loss"] / progress.totals["tokens"]
         tuning_loss, progress.totals = self._tuning_loss(params), {}

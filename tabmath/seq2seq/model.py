@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 import tokenizers
-from tqdm.auto import tqdm
 
-from tabmath import formats
+from tabmath import formats, progress
 from tabmath.networks import bart_weights, packing, t5_weights
 from tabmath.networks.encoder_decoder import Config
 from tabmath.networks.pretrained import Pretrained, names_damage
@@ -93,7 +92,7 @@ class Model:
         sizes = np.array([(len(source), 1) for source in sources], int).reshape(-1, 2)
         lengths = np.where(sizes[:, 0] <= _ROW_TOKENS, _ROW_TOKENS, self.config.context_size)
         outputs: list[list[int]] = [[] for _ in sources]
-        with tqdm(desc="Answering", total=len(sources), unit="problem", delay=2) as bar:
+        with progress.bar(desc="Answering", total=len(sources), unit="problem", delay=2) as bar:
             for length in np.unique(lengths).tolist():
                 items = np.flatnonzero(lengths == length)
                 slots = min(round(length / sizes[items, 0].mean()), _MOST_SLOTS, len(items))

@@ -4,15 +4,17 @@ import abc
 import contextlib
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 import jax
-from tqdm.auto import tqdm
 
+from tabmath import progress
+from tabmath.progress import Bar
 from tabmath.training import metrics, migration
 from tabmath.training.checkpointer import Checkpointer
+from tabmath.training.tracking import OnStep
 
 _POSITION_KEYS = ("step", "epoch", "place")  # What a checkpoint calls `Position`'s fields.
 
@@ -41,20 +43,22 @@ class Trainer[Progress](abc.ABC):
         """`run` is a digest of all that decides the run's course."""
         self.folder, self.epochs, self.position = folder, epochs, Position()
         self.checkpointer = Checkpointer(folder, run, self.seconds_between_checkpoints, self.timed)
+        self._on_step: OnStep | None = None
+        self._reported_step = 0  # It lags behind `position` while a step is in flight.
 
     @abc.abstractmethod
     def batches(self, epoch: int) -> Sequence[Any]: ...
 
     @abc.abstractmethod
-    def progress_bar(self) -> contextlib.AbstractContextManager[tqdm]:
+    def progress_bar(self) -> contextlib.AbstractContextManager[Bar]:
         """For the epoch that is about to start or resume."""
 
     @abc.abstractmethod
-    def take_step(self, batch: Any, key: jax.Array, bar: tqdm) -> None:
+    def take_step(self, batch: Any, key: jax.Array, bar: Bar) -> None:
         """`position` counts this step already."""
 
     @abc.abstractmethod
-    def end_epoch(self, bar: tqdm) -> None:
+    def end_epoch(self, bar: Bar) -> None:
         """`position` counts this epoch already."""
 
     @abc.abstractmethod
@@ -69,7 +73,7 @@ class Trainer[Progress](abc.ABC):
         """What else a checkpoint holds."""
         return {}
 
-    def finish_steps(self, bar: tqdm) -> None:  # noqa: B027 (most trainers have none in flight)
+    def finish_steps(self, bar: Bar) -> None:  # noqa: B027 (most trainers have none in flight)
         """Waits for any steps that are still running on the device."""
 
     @property
@@ -89,8 +93,9 @@ class Trainer[Progress](abc.ABC):
             self.save()
         metrics.rewind(self.folder, self.position.step)
 
-    def run(self) -> None:
+    def run(self, on_step: OnStep | None = None) -> None:
         position = self.position
+        self._on_step, self._reported_step = on_step, position.step
         while position.epoch < self.epochs and not self.stopped:
             batches = self.batches(position.epoch)
             with self.progress_bar() as bar:
@@ -113,13 +118,24 @@ class Trainer[Progress](abc.ABC):
         position = dict(zip(_POSITION_KEYS, dataclasses.astuple(self.position), strict=True))
         self.checkpointer.save(self.arrays(), position | vars(self.progress), **self.metadata())
 
-    def epoch_bar(self, problems: int, done: float) -> tqdm:
+    def epoch_bar(self, problems: int, done: float) -> Bar:
         title = f"Epoch {self.position.epoch + 1}/{self.epochs}"
-        return tqdm(desc=title, total=problems, initial=int(done), unit="problem")
+        return progress.bar(desc=title, total=problems, initial=int(done), unit="problem")
+
+    def report_step(self, measured: Mapping[str, Any]) -> None:
+        """Call it once for each step, in order, when its scalars are known."""
+        self._reported_step += 1
+        self._report(measured)
+
+    def _report(self, measured: Mapping[str, Any], prefix: str = "") -> None:
+        if self._on_step:
+            scalars = {prefix + name: float(value) for name, value in measured.items()}
+            self._on_step(self._reported_step, scalars)
 
     def record_epoch(self, measured: dict[str, Any]) -> None:
         where = {"step": self.position.step, "epoch": self.position.epoch}
         metrics.append(self.folder, where | {"seconds": self.checkpointer.seconds} | measured)
+        self._report(measured, "epoch/")
 
 
 def check_finite(loss: float, learning_rate: float) -> None:

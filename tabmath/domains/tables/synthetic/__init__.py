@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
+from tabmath import progress
 from tabmath.domains.tables import linking
 from tabmath.domains.tables.examples import MAX_TREE_SIZE, TableExample
 from tabmath.domains.tables.language import Language
@@ -33,7 +33,7 @@ def generate(count: int, language: Language | None = None, seed: int = 0) -> lis
     language = language or Language()
     draw, examples = random.Random(seed), list[TableExample]()
     at_hand = [sheets.sample(draw) for _ in range(_SHEETS_AT_HAND)]
-    with tqdm(total=count, desc="Sampling", unit="problem", delay=2) as bar:
+    with progress.bar(total=count, desc="Sampling", unit="problem", delay=2) as bar:
         while len(examples) < count:
             rule = grammar.pick(draw, "QUESTION")
             tried = (draw.choice(at_hand) for _ in range(_TRIES))

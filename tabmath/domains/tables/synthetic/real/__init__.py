@@ -9,8 +9,7 @@ import itertools
 import random
 from collections.abc import Sequence
 
-from tqdm.auto import tqdm
-
+from tabmath import progress
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.language import Language
 from tabmath.domains.tables.synthetic import grammar
@@ -82,7 +81,7 @@ def generate(
     shares = {
         _Asker(draw, blanks, own, count * share): share for blanks, own, share in kinds if own
     }
-    with tqdm(total=count, desc="Sampling", unit="problem", delay=2) as bar:
+    with progress.bar(total=count, desc="Sampling", unit="problem", delay=2) as bar:
         while shares and len(examples) < count:
             [asker] = draw.choices(list(shares), list(shares.values()))
             if example := asker.ask(language):
