@@ -37,7 +37,7 @@ if __name__ == "__main__":
     (kept / "flags.cfg").write_text(flags.replace(f"{run.parent}/", "runs/"))
     for name in sys.argv[3:]:
         shipped = Path(__file__).parents[1] / "checkpoints" / name
-        lbf.Solver.load(run).save(shipped, half=True)
+        lbf.Solver.load(run).save(shipped, half=True, compact=True)
         (shipped / "flags.cfg").write_bytes((kept / "flags.cfg").read_bytes())
     for path in [*run.glob("metrics.jsonl"), *run.glob("sweep.csv"), *run.glob("accuracy.svg")]:
         (kept / path.name).write_bytes(path.read_bytes())

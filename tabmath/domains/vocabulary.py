@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tabmath.domains.embeddings import FrozenEmbeddings
@@ -11,6 +11,7 @@ from tabmath.domains.protocol import Example
 
 NUMBER = "<number>"  # The word that stands for any number.
 UNKNOWN = 1
+_REMEMBERED_WORDS = 50_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,10 +43,11 @@ class Vocabulary:
             [known.get(name, UNKNOWN) for name in row] + [0] * (width - len(row)) for row in rows
         ]
 
-    def pieces(self, texts: Sequence[str]) -> list[list[int]]:
-        """The pretrained tokenizer's ids for each text."""
-        split = self._tokenizer.encode_batch(list(texts), add_special_tokens=False)
-        return [each.ids or [0] for each in split]
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
+        """The pretrained tokenizer's ids for a text's start, for each word, and for its end."""
+        start, end = self._tokenizer.encode("").ids
+        # RoBERTa's pieces for whole words begin with a space.
+        return [[start], *(self._split(f" {word}") or [0] for word in words), [end]]
 
     @functools.cached_property
     def embeddings(self) -> FrozenEmbeddings:
@@ -54,6 +56,11 @@ class Vocabulary:
     @functools.cached_property
     def _ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
+
+    @functools.cached_property
+    def _split(self) -> Callable[[str], list[int]]:
+        encode = functools.partial(self._tokenizer.encode, add_special_tokens=False)
+        return functools.lru_cache(_REMEMBERED_WORDS)(lambda text: encode(text).ids)
 
     @functools.cached_property
     def _tokenizer(self) -> Any:

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from tabmath.domains import Domain
 from tabmath.domains.vocabulary import UNKNOWN, Vocabulary
 from tabmath.lbf.decoding import Params
-from tabmath.lbf.optimizers import PRETRAINED
+from tabmath.lbf.encoders import PRETRAINED
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver
 from tabmath.networks.bert import BertConfig

@@ -19,6 +19,7 @@ from tabmath.networks.gts import Gts, Memory
 from tabmath.training import devices
 
 _DECODER = 1000  # Sets the decoder's dropout apart from the encoder's layers.
+_ACCELERATOR_ROWS = 384
 _RESCORE_MARGIN = 4.0  # In nats behind a problem's best tree.
 _RESCORE_FRACTION = 0.25  # The share of the other trees that a step scores again.
 
@@ -52,7 +53,10 @@ def loss(
 
 def trees_at_a_time(model: Gts, batch: Batch) -> int:
     """How many are decoded together. More would often be padding, but suit a wide network."""
-    return min(-(-len(batch.problems) // 2), max(model.hidden_size // 16, 16))
+    problems = len(batch.problems)
+    if jax.default_backend() != "cpu":  # Padding is then nearly free, and each turn is not.
+        return min(3 * problems, max(problems, _ACCELERATOR_ROWS))
+    return min(-(-problems // 2), max(model.hidden_size // 16, 16))
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))

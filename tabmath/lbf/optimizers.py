@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import optax
 
 from tabmath.lbf.decoding import Params
+from tabmath.lbf.encoders import PRETRAINED
 from tabmath.lbf.settings import TrainSettings
 from tabmath.training import updates
 
-PRETRAINED = "bert"  # The layer whose weights must change gently.
 _PRETRAINED_SHARE = 0.02  # Of the learning rate.
 _SCHEDULE_STEPS = 1000  # A schedule changes the rate this many times.
 _WARM_UP = 0.02  # The share of a run over which the linear schedule rises.

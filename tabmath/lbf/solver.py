@@ -14,7 +14,7 @@ from tabmath.domains import Domain, Example, Solution, programs
 from tabmath.domains.arrays import NO_PROBLEM, Batch
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.formats import SOLVER_FILE
-from tabmath.lbf import batches, beams
+from tabmath.lbf import batches, beams, encoders
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.settings import check_beam_size, domain_settings
 from tabmath.networks.bert import BertConfig
@@ -116,8 +116,15 @@ class Solver:
         inputs = batch.words, batch.positions
         return beams.beam_search(self.model, self.params, *inputs, width, batch.layout)
 
-    def save(self, folder: str | Path, half: bool = False) -> None:
-        """Writes all that `load` needs to one file in `folder`. `half` rounds it to 16 bits."""
+    def save(self, folder: str | Path, half: bool = False, compact: bool = False) -> None:
+        """Writes all that `load` needs to one file in `folder`.
+
+        Args:
+            folder: Made if need be.
+            half: Rounds the weights to 16 bits.
+            compact: Of a fine-tuned encoder, keeps one bit for the change in each weight. `load`
+                then gets the rest from `model_config`.
+        """
         folder = Path(folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         model = dataclasses.asdict(self.model)
@@ -129,6 +136,9 @@ class Solver:
             "vocabulary": dataclasses.asdict(self.vocabulary) | pinned,
         }
         weights = jax.tree.map(lambda x: np.asarray(x, np.float16 if half else None), self.params)
+        if compact and self.model.pretrained:
+            changes, stored["encoder_revision"] = encoders.changes(self.params, self.model_config)
+            weights["params"][encoders.PRETRAINED] = changes
         tree = {"weights": weights, "trained_on": np.array(sorted(self.trained_on), np.uint64)}
         checkpoints.save(folder / SOLVER_FILE, tree, stored)
 
@@ -146,9 +156,12 @@ class Solver:
             raise ValueError(f"{path}: {error}") from None
         model = {name: _hashable(value) for name, value in stored["model"].items()}
         model["pretrained"] = model["pretrained"] and BertConfig(**model["pretrained"])
+        weights = tree["weights"]
+        if revision := stored.get("encoder_revision"):
+            weights = encoders.restored(weights, stored["model_config"], revision)
         return cls(
             domain.network_type(**model),
-            jax.device_put(jax.tree.map(lambda x: x.astype(np.float32), tree["weights"])),
+            jax.device_put(jax.tree.map(lambda x: x.astype(np.float32, copy=False), weights)),
             Vocabulary(**{name: _hashable(value) for name, value in stored["vocabulary"].items()}),
             domain.constants,
             trained_on=frozenset(tree["trained_on"].tolist()),

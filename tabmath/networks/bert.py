@@ -7,6 +7,9 @@ import jax
 import jax.numpy as jnp
 
 from tabmath.networks import attention
+from tabmath.networks.dropout import Masks
+
+_DROPOUT = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +31,9 @@ class Layer(nn.Module):
     config: BertConfig
 
     @nn.compact
-    def __call__(self, x: jax.Array, context: jax.Array, visible: jax.Array) -> jax.Array:
+    def __call__(
+        self, x: jax.Array, context: jax.Array, visible: jax.Array, drop: Masks
+    ) -> jax.Array:
         """Updates the states `x`, each of which reads the states of `context` visible to it."""
         config = self.config
 
@@ -42,9 +47,11 @@ class Layer(nn.Module):
         )
         queries *= queries.shape[-1] ** -0.5
         read = attention.attend(queries, keys, values, attention.mask(visible))
-        x = _norm(config, "attention_norm")(x + nn.Dense(config.width, name="output")(read))
+        change = nn.Dense(config.width, name="output")(read)
+        x = _norm(config, "attention_norm")(x + drop(change, _DROPOUT))
         hidden = nn.gelu(nn.Dense(config.mlp_size, name="up")(x), approximate=False)
-        return _norm(config, "mlp_norm")(x + nn.Dense(config.width, name="down")(hidden))
+        change = nn.Dense(config.width, name="down")(hidden)
+        return _norm(config, "mlp_norm")(x + drop(change, _DROPOUT))
 
 
 class Bert(nn.Module):
@@ -57,14 +64,17 @@ class Bert(nn.Module):
         positions: jax.Array,
         segments: jax.Array,
         wanted: jax.Array | None = None,
+        dropout_key: jax.Array | None = None,
     ) -> jax.Array:
         """The last layer's states, [rows, length, width].
 
         The inputs are [rows, length]. A token sees only those with its own number in `segments`.
         With `wanted`, [rows, n], the last layer is computed at those places alone.
         """
-        config = self.config
+        config, drop = self.config, Masks(dropout_key)
         x = nn.Embed(config.vocabulary_size, config.width, name="words")(tokens)
+        # Fine-tuning would move the pieces that it meets away from those that it does not.
+        x = jax.lax.stop_gradient(x)
         x += nn.Embed(config.context_size, config.width, name="positions")(positions)
         x += self.param("token_type", nn.initializers.zeros, (config.width,))
         x = _norm(config, "embedding_norm")(x)
@@ -73,5 +83,5 @@ class Bert(nn.Module):
             context = x
             if index == config.layers - 1 and wanted is not None:
                 x, visible = (jnp.take_along_axis(a, wanted[..., None], 1) for a in (x, visible))
-            x = Layer(config, name=f"layer_{index}")(x, context, visible)
+            x = Layer(config, name=f"layer_{index}")(x, context, visible, drop)
         return x

@@ -154,7 +154,8 @@ class Gts(nn.Module):
     def _read_pretrained(
         self, words: jax.Array, mask: jax.Array, dropout: Dropout | None
     ) -> tuple[jax.Array, jax.Array]:
-        read = self.bert(jnp.maximum(words[..., 0] - 1, 0), jnp.arange(words.shape[1]), mask)
+        pieces, key = jnp.maximum(words[..., 0] - 1, 0), dropout and dropout.at(1).key
+        read = self.bert(pieces, jnp.arange(words.shape[1]), mask, dropout_key=key)
         both = jnp.concatenate([read, self._embed(words[..., 1:])], axis=-1)
         states = self.narrow(drop(both, dropout, 0))
         return states[:, 0], states

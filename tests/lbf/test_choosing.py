@@ -140,3 +140,26 @@ def test_a_pretrained_encoder_starts_from_its_weights_and_is_saved_whole(tiny_be
     tokenizer = pretrained.Pretrained(tiny_bert, "bert").tokenizer
     assert [row[0] - 1 for row in ids] == tokenizer("ab 12 c")["input_ids"] and starts == [1, 3, 5]
     assert len(encode(loaded.read("abc " * 255 + "1").reading, loaded.vocabulary).ids) == 256
+
+
+def test_a_compact_solver_keeps_the_direction_of_each_change(tiny_bert, tmp_path):
+    from tabmath.lbf import initialization
+
+    settings = lbf.TrainSettings(**SMALL | {"model_config": tiny_bert})
+    origin = initialization.origin(settings, settings.make_domain(), None, None)
+    model = settings.make_domain().network(3, pretrained=origin.pretrained)
+    before, random = origin.params["bert"], np.random.default_rng(0)
+    tuned = jax.tree.map(lambda x: x + random.normal(0, 0.01, x.shape).astype("f"), before)
+    tuned["words"] = before["words"]
+    solver = lbf.Solver(model, {"params": {"bert": tuned}}, origin.vocabulary, settings.constants)
+    solver.model_config = tiny_bert
+    solver.save(tmp_path / "whole")
+    solver.save(tmp_path / "compact", compact=True)
+    whole, compact = (tmp_path / name / "solver.safetensors" for name in ("whole", "compact"))
+    assert compact.stat().st_size < whole.stat().st_size / 4
+
+    loaded = lbf.Solver.load(compact.parent).params["params"]["bert"]
+    for old, new, kept in zip(*map(jax.tree.leaves, (before, tuned, loaded)), strict=True):
+        change, kept_change = np.asarray(new - old), np.asarray(kept - old)
+        assert (change * kept_change >= 0).all()
+        assert (change * kept_change).sum() == pytest.approx((change**2).sum(), rel=0.01)

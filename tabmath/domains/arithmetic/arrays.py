@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+import jax
 import numpy as np
 
 from tabmath.domains import arrays
@@ -52,14 +53,16 @@ def to_arrays(
         (len(inputs.ids), len(example.reading.slots), len(gold))
         for example, inputs, gold in zip(examples, encoded, golds, strict=True)
     ]
-    return arrays.group(sizes, BUCKETS, shapes, row, epochs)
+    # On an accelerator, short problems gain too little to repay compiling shapes of their own.
+    buckets = BUCKETS if jax.default_backend() == "cpu" else BUCKETS[-3:]
+    return arrays.group(sizes, buckets, shapes, row, epochs)
 
 
 def encode(reading: reader.Reading, vocabulary: Vocabulary) -> Encoded:
     ids = vocabulary.ids(features.with_words(reading, vocabulary.features), 1 + features.MOST)
     if not vocabulary.tokenizer:
         return Encoded(ids, list(range(len(ids))))
-    pieces = vocabulary.pieces(["[CLS]", *reading.as_written, "[SEP]"])
+    pieces = vocabulary.pieces(reading.as_written)
     if sum(map(len, pieces)) > reader.MAX_WORDS:  # Then there is room for one piece a word.
         pieces = [[], *(theirs[:1] for theirs in pieces[1:-1]), []]
     rows = [[0] * len(ids[0]), *ids, [0] * len(ids[0])]
