@@ -8,8 +8,8 @@ import tabmath
 SOURCE = Path(tabmath.__file__).parent
 LEARNERS = ("lbf", "promptpg", "seq2seq")
 LAYERS = (
-    *("limits", "settings", "formats", "progress", "caches", "numerals", "equations", "tables"),
-    *("problems", "answers", "data", "networks", "domains", "llm", "training", "reports"),
+    *("limits", "settings", "formats", "shipped", "progress", "caches", "numerals", "equations"),
+    *("tables", "problems", "answers", "data", "networks", "domains", "llm", "training", "reports"),
     *(*LEARNERS, "evaluation", "commands"),
 )
 

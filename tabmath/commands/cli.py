@@ -38,7 +38,7 @@ def main() -> None:
     if command in _HELP:
         print(usage)
     elif command.replace("_", "-") in COMMANDS:
-        run(command, arguments)
+        run(command, arguments, owns_process=True)
     else:
         sys.exit(f"Error: there is no command {command!r}.\n\n{usage}")
 
@@ -75,8 +75,12 @@ def parse(module: ModuleType, arguments: Sequence[str]) -> Flags:
     return values
 
 
-def run(command: str, arguments: Sequence[str] | None = None) -> None:
-    """Runs a command, and turns what a user can put right into a message and a non-zero exit."""
+def run(command: str, arguments: Sequence[str] | None = None, owns_process: bool = False) -> None:
+    """Runs a command, and turns what a user can put right into a message and a non-zero exit.
+
+    Without `arguments` it takes the process's own, and so owns the process.
+    """
+    owns_process = owns_process or arguments is None
     arguments = sys.argv[1:] if arguments is None else arguments
     module = module_of(command)
     values = module.define_flags()
@@ -92,7 +96,10 @@ def run(command: str, arguments: Sequence[str] | None = None) -> None:
         if command == "sweep":  # It passes on the flags that are not its own.
             module.main(values, values([command, *arguments], known_only=True)[1:])
         else:
-            module.main(parse(module, arguments))
+            values = parse(module, arguments)
+            if owns_process and command == "solve":
+                module.set_up_process(values)
+            module.main(values)
     except (flags.Error, ValueError, OSError, sqlite3.Error) as error:
         _fail(f"Error: {error}{_FULL_DISK if _is_out_of_room(error) else ''}")
     except KeyboardInterrupt:

@@ -3,7 +3,7 @@
 With --model_config alone, score that T5 or BART. With --engine, a solver asks it when unsure.
 """
 
-from tabmath import caches, evaluation, formats
+from tabmath import caches, evaluation, formats, shipped
 from tabmath.commands import evaluate_selectors, flags, prompting, runs
 from tabmath.commands.flags import Flags
 from tabmath.data import splits
@@ -35,6 +35,7 @@ def main(values: Flags) -> None:
     pretrained = values.gives("model_config") and not (named or values.results)
     if bool(named or pretrained) == bool(values.results):
         raise ValueError("Give --ckpt, --strategy or both; or --model_config; or --results.")
+    values.ckpt = values.ckpt and list(map(shipped.run_folder, values.ckpt))
     held = set(map(formats.trained_file, values.ckpt or ()))
     solvers, models = formats.SOLVER_FILE in held, pretrained or formats.SEQ2SEQ_FILE in held
     if (values.strategy or values.likelihood) and (solvers or models or values.results):

@@ -1,13 +1,15 @@
 """A command's flags. Most are made from the fields of the settings that they fill."""
 
 import dataclasses
+import re
 import types
 import typing
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, override
 
 from absl import flags
 
+from tabmath import shipped
 from tabmath.data.splits import Source
 
 _OF_A_HOST = {"distributed", "coordinator_address", "num_processes", "process_id"}
@@ -17,6 +19,7 @@ _OPERATIONAL = {
     *("api_key_env", "concurrency", "timeout", "dry_run", "tensorboard"),
     *_OF_A_HOST,
 }
+_VALUE = re.compile(r"(?<=[=,])[^=,]+")  # A flag's, or one of its list.
 _DEFINERS: dict[type, Any] = {
     str: flags.DEFINE_string,
     int: flags.DEFINE_integer,
@@ -31,6 +34,15 @@ class Flags(flags.FlagValues):
     if TYPE_CHECKING:  # absl's own annotation allows no value at all.
 
         def __setattr__(self, name: str, value: Any) -> Any: ...
+
+    @override
+    def _get_flag_file_lines(self, filename: str, parsed_file_stack: Any = None) -> list[str]:
+        """Takes the names of tabmath's own flagfiles too, and finds the files that those name."""
+        path = shipped.flagfile(filename)
+        lines = super()._get_flag_file_lines(path, parsed_file_stack)
+        if path == filename:
+            return lines
+        return [_VALUE.sub(lambda value: shipped.find(value[0]), line) for line in lines]
 
     def add(self, name: str, kind: type, default: Any, purpose: str, **limits: Any) -> None:
         """`limits` are bounds, or the `choices` of a text."""

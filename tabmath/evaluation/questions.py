@@ -1,53 +1,95 @@
-"""Getting ready to answer one question: its table is read while the solver loads."""
+"""Getting ready to answer questions: picking a solver, and reading a table while that loads."""
 
 import concurrent.futures
-from collections.abc import Sequence
+import contextlib
+import importlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from tabmath import lbf
+from tabmath import lbf, shipped
 from tabmath.data import table_files
-from tabmath.domains.tables import linking
 from tabmath.problems import Problem
 from tabmath.reports import terminal
+from tabmath.training import process
 
-_HEAD_START = 0.05  # Seconds, in which most faults of a file show.
-_STAND_IN = "Name | Size\nAny | 1"  # The networks are traced on it while a large table is read.
+_LARGE_BYTES = 1_000_000  # A smaller file is read at once, so that a fault waits for nothing.
+_HEAD_CHARACTERS = 2000
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+# An English question may have Chinese names in it, but hardly lacks all of these.
+_ENGLISH = re.compile(
+    r"(?i)\b(how|what|which|who|when|where|the|of|is|are|was|has|do|does|and|in|for|total)\b",
+    re.ASCII,
+)
 
 
-def prepare(
-    ckpt: str,
-    question: str,
-    table: str | None = None,
-    sheet: str | None = None,
-    choices: Sequence[str] | None = None,
-    cache_dir: str | None = None,
-) -> tuple["lbf.Solver", Problem]:
-    """From `solve`'s flags. It has JAX keep compiled steps, so it is for a process's owner."""
-    if (choices or sheet) and not table:
-        raise ValueError("--choices and --sheet need --table.")
-    with concurrent.futures.ThreadPoolExecutor(1) as threads:
-        reading = threads.submit(_problem, question, table, sheet, choices)
-        _raise_any_fault(reading, _HEAD_START)
-        from tabmath.training import process  # It imports JAX, which a mistake should not wait for.
+def shipped_solver(question: str, has_table: bool) -> str:
+    """The folder of the one that suits the problem."""
+    if not _CHINESE.search(question) or _ENGLISH.search(question):
+        return str(shipped.solver("tables" if has_table else "english"))
+    if has_table:
+        raise ValueError(
+            "The question is in Chinese, and tabmath's solver for tables reads only English. "
+            "Ask in English, or give a solver of your own with --ckpt."
+        )
+    try:
+        return str(shipped.solver("math23k"))
+    except ValueError as error:
+        raise ValueError(f"The question is in Chinese, which needs --ckpt. {error}") from None
 
-        _raise_any_fault(reading, 0)
-        process.keep_compiled_steps(cache_dir)  # One question needs no more set-up.
+
+@contextlib.contextmanager
+def keeping_programs(cache_dir: str | None) -> Iterator[None]:
+    """It has JAX keep compiled steps too, so it is for a process's owner."""
+    from tabmath.networks import compiled  # It imports JAX, which a mistake should not wait for.
+
+    process.keep_compiled_steps(cache_dir)
+    with compiled.kept_in(cache_dir):
+        yield
+
+
+class Question:
+    """From `solve`'s flags. A large table is read on a thread, from now until `prepare` ends."""
+
+    def __init__(
+        self,
+        question: str,
+        table: str | None = None,
+        sheet: str | None = None,
+        choices: Sequence[str] | None = None,
+    ) -> None:
+        self.text = terminal.typed(question)
+        self._choices = [terminal.typed(choice) for choice in choices or ()]
+        self._head: str | None = None
+        self._reading: concurrent.futures.Future[Problem] | None = None
+        if not (table and _is_large(Path(table).expanduser())):
+            self._problem = self._read(table, sheet)
+            return
+        importlib.import_module("numpy")  # Both threads need it, and its imports form cycles.
+        threads = concurrent.futures.ThreadPoolExecutor(1)
+        self._reading = threads.submit(self._read, table, sheet)
+        threads.shutdown(wait=False)
+
+    def prepare(self, ckpt: str) -> tuple["lbf.Solver", Problem]:
         solver = lbf.Solver.load(ckpt)
-        if not reading.done() and solver.domain.name == "tables":
-            solver.solve(Problem(terminal.typed(question), table=_STAND_IN))
-        return solver, reading.result()
+        if not self._reading:
+            return solver, self._problem
+        if not self._reading.done():
+            # The first rows need the same weights and programs, which can load meanwhile.
+            with contextlib.suppress(ValueError):
+                solver.solve(Problem(self.text, table=self._head or "Name | Size\nAny | 1"))
+        return solver, self._reading.result()
+
+    def _read(self, path: str | None, sheet: str | None) -> Problem:
+        table = table_files.read(path, sheet) if path else None
+        problem = Problem(self.text, table=table, choices=self._choices)
+        if table:
+            from tabmath.domains.tables import linking  # A plain problem needs no Arrow.
+
+            self._head = table[:_HEAD_CHARACTERS].rpartition("\n")[0]
+            linking.read(problem.question, table)  # What it reads of the table is kept.
+        return problem
 
 
-def _problem(
-    question: str, path: str | None, sheet: str | None, choices: Sequence[str] | None
-) -> Problem:
-    table = table_files.read(path, sheet) if path else None
-    options = [terminal.typed(choice) for choice in choices or ()]
-    problem = Problem(terminal.typed(question), table=table, choices=options)
-    if problem.table:
-        linking.read(problem.question, problem.table)  # What it reads of the table is kept.
-    return problem
-
-
-def _raise_any_fault(reading: concurrent.futures.Future[Problem], seconds: float) -> None:
-    if concurrent.futures.wait([reading], seconds).done:
-        reading.result()
+def _is_large(path: Path) -> bool:
+    return path.stat().st_size > _LARGE_BYTES

@@ -4,7 +4,6 @@ import functools
 import math
 from typing import Any, NamedTuple
 
-import chex
 import jax
 import jax.numpy as jnp
 
@@ -41,6 +40,8 @@ def beam_search(
     Returns:
         `trees`, [batch, width, size] and best first; and their `log_probs`, [batch, width].
     """
+    import chex  # Only tracing needs it, and a short run does none.
+
     chex.assert_rank([words, positions], [3, 2])
     chex.assert_equal_shape_prefix([words, positions], 1)
     memory = model.bind(params).encode(words, positions, layout)

@@ -9,7 +9,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from tabmath import domains
+from tabmath import domains, shipped
 from tabmath.domains import Domain, Example, Solution, programs
 from tabmath.domains.arrays import NO_PROBLEM, Batch
 from tabmath.domains.vocabulary import Vocabulary
@@ -17,6 +17,7 @@ from tabmath.formats import SOLVER_FILE
 from tabmath.lbf import batches, beams, encoders
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.settings import check_beam_size, domain_settings
+from tabmath.networks import compiled
 from tabmath.networks.bert import BertConfig
 from tabmath.networks.gts import IMPOSSIBLE, Gts
 from tabmath.problems import Problem
@@ -112,9 +113,10 @@ class Solver:
     def rank(self, example: Example, beam: list[Solution]) -> list[Solution]:
         return self.domain.rank(example, beam, self.vocabulary, self.value_weights)
 
-    def _beams(self, batch: Batch, width: int) -> beams.Beams:
-        inputs = batch.words, batch.positions
-        return beams.beam_search(self.model, self.params, *inputs, width, batch.layout)
+    def _beams(self, batch: Batch, width: int) -> list[jax.Array]:
+        """The fields of `beams.Beams`."""
+        inputs = batch.words, batch.positions, width, batch.layout
+        return compiled.call(beams.beam_search, self.model, self.params, *inputs)
 
     def save(self, folder: str | Path, half: bool = False, compact: bool = False) -> None:
         """Writes all that `load` needs to one file in `folder`.
@@ -144,8 +146,11 @@ class Solver:
 
     @classmethod
     def load(cls, folder: str | Path) -> "Solver":
-        """Reads the solver that `save` or a training run wrote to `folder`."""
-        path = Path(folder).expanduser() / SOLVER_FILE
+        """Reads the solver that `save` or a training run wrote to `folder`.
+
+        It may also be the name of one that comes with tabmath, such as "tables" or "english".
+        """
+        path = Path(shipped.run_folder(folder)).expanduser() / SOLVER_FILE
         if not path.is_file():
             raise ValueError(f"{folder} is not a tree solver's folder: it has no {SOLVER_FILE}.")
         tree, stored = checkpoints.load(path)

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath import progress
-from tabmath.networks import bert_weights, packing
+from tabmath.networks import bert_weights, compiled, packing
 from tabmath.networks.bert import Bert, BertConfig
 from tabmath.networks.pretrained import Pretrained
 
@@ -67,7 +67,7 @@ class TextEncoder:
                 [len(tokens) for tokens in token_lists], self._texts_per_row
             ):
                 inputs = packing.lay_out(token_lists, rows, shape)
-                pooled = np.asarray(_encode(*network, *inputs))
+                pooled = np.asarray(compiled.call(_encode, *network, *inputs)[0])
                 for row, row_vectors in zip(rows, pooled, strict=False):
                     vectors[row] = row_vectors[: len(row)]
                     bar.update(len(row))

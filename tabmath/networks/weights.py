@@ -16,10 +16,10 @@ class Weights:
         self.tensors = {rename(name): tensor for name, tensor in model.weights().items()}
 
     def take(self, name: str) -> jax.Array:
-        return jnp.asarray(self.tensors.pop(name), jnp.float32)
+        return _on_device(self.tensors.pop(name))
 
     def dense(self, name: str) -> dict[str, jax.Array]:
-        return {"kernel": self.take(f"{name}.weight").T, **self._bias(name)}
+        return {"kernel": _on_device(self.tensors.pop(f"{name}.weight").T), **self._bias(name)}
 
     def norm(self, name: str) -> dict[str, jax.Array]:
         return {"scale": self.take(f"{name}.weight"), **self._bias(name)}
@@ -39,3 +39,9 @@ class Weights:
 
     def _bias(self, name: str) -> dict[str, jax.Array]:
         return {"bias": self.take(f"{name}.bias")} if f"{name}.bias" in self.tensors else {}
+
+
+def _on_device(tensor: np.ndarray) -> jax.Array:
+    """Copying lays out a transposed one too, which saves compiling a program for each shape."""
+    array = jax.device_put(tensor)
+    return array if array.dtype == jnp.float32 else array.astype(jnp.float32)

@@ -1,18 +1,23 @@
 """Settings for a whole process, which only its owner should change."""
 
+import atexit
 import ctypes
+import gc
 import platform
+import sys
 from pathlib import Path
-
-import jax
 
 from tabmath import caches
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # From glibc's malloc.h.
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # More than starting up makes.
+_SWITCH_SECONDS = 0.0002
 
 
 def keep_compiled_steps(cache_dir: str | Path | None = None) -> None:
     """On disk, unless the user has given JAX a place for them."""
+    import jax
+
     if not jax.config.values["jax_compilation_cache_dir"]:
         folder = caches.cache_folder(cache_dir) / "compiled"
         jax.config.update("jax_compilation_cache_dir", str(folder))
@@ -28,3 +33,23 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, -1)):
             ctypes.CDLL(None).mallopt(option, value)
+
+
+def start_quickly() -> None:
+    """For a process that spends most of its life importing."""
+    # Imports leave little garbage, and there is no point in collecting any on the way out.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    # A thread that reads a table waits this long for the importing one after each call to Arrow.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def hide_pandas() -> None:
+    """Wherever pandas is installed, Arrow imports it, only to see that a list is no series."""
+    sys.meta_path.insert(0, _NoPandas())
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("This process does without pandas.", name=name)

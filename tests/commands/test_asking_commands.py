@@ -86,8 +86,6 @@ def test_a_missing_table_is_reported_before_jax_is_imported():
     arguments = [f"--ckpt={SHIPPED}/tabmwp", "--question=How many?", "--table=absent.csv"]
     code = f"""import sys
 from tabmath.commands import cli
-from tabmath.evaluation import questions
-questions._HEAD_START = 60  # The machine may be busy.
 try: cli.run("solve", {arguments})
 finally: print("jax" in sys.modules)"""
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)

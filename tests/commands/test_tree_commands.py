@@ -79,7 +79,7 @@ def test_solve(capsys):
     [
         ("solve", ["--ckpt=runs/gold", "--question=How many #s?"], "no number"),
         ("solve", ["--ckpt=data", "--question=1"], "not a tree solver"),
-        ("solve", ["--question=1"], "--ckpt"),
+        ("solve", ["--ckpt=runs/gold"], "--question"),
         ("evaluate", ["--ckpt=runs/gold", "--test_split=fold0"], "training problems too"),
         ("train_lbf", flags("--train_split=fold0", "--test_split=fold1"), "training problems too"),
         ("train_lbf", flags("--train_split=fold1_test"), "held out"),

@@ -4,8 +4,6 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-import rjieba
-
 from tabmath import equations, limits
 from tabmath.domains.vocabulary import NUMBER
 from tabmath.numerals import questions
@@ -77,8 +75,14 @@ def _split_words(text: str) -> list[str]:
     return [
         word
         for piece in _PIECE.findall(text.lower())
-        for word in (rjieba.cut(piece) if HAN.match(piece) else [piece])
+        for word in (_chinese_words(piece) if HAN.match(piece) else [piece])
     ]
+
+
+def _chinese_words(text: str) -> list[str]:
+    import rjieba  # It loads its dictionary, which English need not wait for.
+
+    return rjieba.cut(text)
 
 
 def _in_digits(value: Fraction, written: str) -> str:
