@@ -3,11 +3,13 @@
 With no flags, it learns from the answers of Math23K's fold1. Problems may have tables.
 """
 
+from typing import Any
+
 from tabmath import domains
 from tabmath.commands import flags, runs
 from tabmath.data import splits
 from tabmath.lbf.settings import TrainSettings, domain_settings
-from tabmath.problems import fingerprints
+from tabmath.problems import Problem, fingerprints
 
 _FINE_TUNING_LR = 1e-3
 _LEAST_STEPS, _MOST_EPOCHS = 1000, 60
@@ -20,6 +22,7 @@ def define_flags() -> flags.Flags:
     values.add("ckpt", str, None, "A solver to start from. pt_gts_lbf needs a supervised one.")
     values.add("train_number", int, -1, "Train on the first this many; -1 for all.")
     values.add("synthetic_number", int, 0, "Synthetic English problems to add.", lower_bound=0)
+    values.add("story_number", int, 0, "English stories to add, with their trees.", lower_bound=0)
     flags.add_training_flags(values)
     return values
 
@@ -42,13 +45,15 @@ def main(values: flags.Flags) -> None:
     else:
         values.default_to(**domain_settings(domains.for_problems(train).name))
         values.default_to(constants=values.fill(TrainSettings).domain_type.constants_for(train))
-    size = len(train) * values.visits + values.synthetic_number
+    size = len(train) * values.visits + values.synthetic_number + values.story_number
     enough = min(_LEAST_STEPS * values.batch_size // size, _MOST_EPOCHS)
     values.default_to(epochs=max(enough, values.epochs))
     settings = values.fill(TrainSettings)
     initialization.check(settings, start)
     values.default_to(**vars(settings))  # So that the run records them.
     domain = start.domain if start else settings.make_domain()
+    if values.story_number and domain.name != "arithmetic":
+        raise ValueError("--story_number is for plain problems; for tables, --synthetic_number.")
     train += domain.synthetic_problems(values.synthetic_number)
     usable.check_any(domain, test, source.name_of("test"))
     if values.test_file or not values.data_file:
@@ -56,9 +61,24 @@ def main(values: flags.Flags) -> None:
     problems = splits.digest(train + tuning + test)
     with runs.folder_for(values, "train_lbf", source, problems=problems) as folder:
         made = domain.synthetic_examples(values.synthetic_number, train)
+        made += _stories(values, domain, train)
         given = train, tuning, settings, folder.path, start, values.cache_dir, made
         with runs.tracker(values, folder) as on_step:
             solver = lbf.train(*given, on_step=on_step)
         scoring = {solver.name: solver}, test, values.beam_size, source
         report = solvers.report(*scoring, train, folder.path)
         runs.finish(folder, f"Tree solving on {source.test_title}", report, values.settings())
+
+
+def _stories(
+    values: flags.Flags, domain: domains.Domain, train: list[Problem]
+) -> list[domains.Example]:
+    if not values.story_number:
+        return []
+    from tabmath.domains.arithmetic import synthetic
+    from tabmath.lbf import usable
+
+    read = (usable.read(domain, problem) for problem in train)
+    real: list[Any] = [each for each in read if not isinstance(each, str)]
+    trees = domain.search(real, values.buffer_size, values.cache_dir)
+    return synthetic.generate(values.story_number, domain.constants, zip(real, trees, strict=True))

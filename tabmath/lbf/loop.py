@@ -135,7 +135,9 @@ class _Trainer(Trainer[_Progress]):
             frozen_size=self.vocabulary.embeddings.size,
             domain=self.domain,
         )
-        self.state = state.replace(params=origin.weights(state.params))
+        # Unless the method uses gold trees, the batches hold only the synthetic ones.
+        rules = state.rules.replace(uses_gold=state.rules.uses_gold | bool(synthetic))
+        self.state = state.replace(rules=rules, params=origin.weights(state.params))
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
         self._in_flight: collections.deque[dict[str, jax.Array]] = collections.deque()

@@ -30,7 +30,7 @@ def to_arrays(
     examples: Sequence[Example], vocabulary: Vocabulary, with_gold: bool, epochs: int | None
 ) -> list[Batch]:
     encoded = [encode(example.reading, vocabulary) for example in examples]
-    golds = [example.gold_tree or () if with_gold else () for example in examples]
+    golds = [each.gold_tree or () if with_gold or each.is_synthetic else () for each in examples]
 
     def shapes(bucket: Bucket) -> Batch:
         ids, constants = len(encoded[0].ids[0]), len(examples[0].constants)

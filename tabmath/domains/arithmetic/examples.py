@@ -5,7 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tabmath import equations, numerals
 from tabmath.domains import tolerances
@@ -27,6 +27,8 @@ class Operand(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Example:
+    is_synthetic: ClassVar[bool] = False
+
     problem: Problem
     reading: reader.Reading
     constants: tuple[Operand, ...]
