@@ -81,4 +81,5 @@ def _stories(
     read = (usable.read(domain, problem) for problem in train)
     real: list[Any] = [each for each in read if not isinstance(each, str)]
     trees = domain.search(real, values.buffer_size, values.cache_dir)
-    return synthetic.generate(values.story_number, domain.constants, zip(real, trees, strict=True))
+    searched = zip(real, trees, strict=True)
+    return [*synthetic.generate(values.story_number, domain.constants, searched)]

@@ -154,7 +154,7 @@ class Gts(nn.Module):
     def _read_pretrained(
         self, words: jax.Array, mask: jax.Array, dropout: Dropout | None
     ) -> tuple[jax.Array, jax.Array]:
-        pieces, key = jnp.maximum(words[..., 0] - 1, 0), dropout and dropout.at(1).key
+        pieces, key = jnp.maximum(words[..., 0] - 1, 0), dropout.at(1).key if dropout else None
         read = self.bert(pieces, jnp.arange(words.shape[1]), mask, dropout_key=key)
         both = jnp.concatenate([read, self._embed(words[..., 1:])], axis=-1)
         states = self.narrow(drop(both, dropout, 0))
