@@ -15,7 +15,7 @@ from tabmath.problems import Problem
 from tabmath.training import checkpoints
 
 _TREES = 16
-_REVISION = 2  # In the cache's keys. Raise it with any change to a search or a printer.
+_REVISION = 3  # In the cache's keys. Raise it with any change to a search or a printer.
 
 
 def with_programs(

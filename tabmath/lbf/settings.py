@@ -52,7 +52,7 @@ class TrainSettings:
     method: str = setting(None, "How to learn: search, or for tables search_only.", choices=METHODS)
     tables: bool = setting(False, "Learn trees over tables. By default, if most problems have one.")
     constants: tuple[str, ...] = setting(
-        None, "Numbers for any tree, 1,3.14; for tables, label pairs."
+        None, "Numbers for any tree, 1,3.14, or 60? where words cue it; for tables, label pairs."
     )
     min_count: int = setting(5, "Words seen fewer times than this are unknown.")
     features: bool = setting(

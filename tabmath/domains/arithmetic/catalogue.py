@@ -26,6 +26,7 @@ class Catalogue(NamedTuple):
     nodes: np.ndarray  # [3, nodes]; the operator, the left child and the right child.
     runs: list[tuple[int, int]]  # Spans of nodes that share an operator and a size.
     roots: slice  # The nodes that use every leaf.
+    divisions: np.ndarray  # In each root's tree.
 
     def values(self, symbols: Sequence[float]) -> np.ndarray:
         """Of the roots."""
@@ -76,8 +77,12 @@ def of(counts: Counts) -> Catalogue:
         runs += [run for run in itertools.pairwise([first, *ends.tolist()]) if run[0] < run[1]]
         nodes = np.hstack([nodes, new_nodes[:, order]])
         values = np.append(values, new_values[order])
-    roots = members[counts]
-    return Catalogue(nodes, runs, slice(roots[0], roots[-1] + 1) if len(roots) else slice(0, 0))
+    last = members[counts]
+    roots = slice(last[0], last[-1] + 1) if len(last) else slice(0, 0)
+    divisions = (nodes[0] == DIVIDE).astype(np.int8)
+    for start, end in runs:
+        divisions[start:end] += divisions[nodes[1:, start:end]].sum(0, dtype=np.int8)
+    return Catalogue(nodes, runs, roots, divisions[roots])
 
 
 def _new_functions(

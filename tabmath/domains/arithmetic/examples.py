@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from tabmath import equations, numerals
 from tabmath.domains import tolerances
-from tabmath.domains.arithmetic import features, reader
+from tabmath.domains.arithmetic import cues, features, reader
 from tabmath.domains.arithmetic.operators import FIRST_OPERAND
 from tabmath.domains.programs import PAD, Tree, largest_explored
 from tabmath.domains.solutions import Solution
@@ -23,6 +23,7 @@ MAX_TREE_SIZE = largest_explored(reader.MAX_NUMBERS)
 class Operand(NamedTuple):
     value: Fraction
     text: str
+    needs_cue: bool = False  # A constant written as 60?, for questions whose words call for it.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,7 +39,12 @@ class Example:
         """Raises a ValueError that says why, if the solver cannot take the problem."""
         if problem.table:
             raise ValueError("The problem has a table, and this solver reads only text.")
-        return cls(problem, reader.read(problem.question), read_constants(tuple(constants)))
+        operands = read_constants(tuple(constants))
+        return cls(problem, reader.read(problem.question, takes_cues(operands)), operands)
+
+    @functools.cached_property
+    def cues(self) -> dict[Fraction, str]:
+        return cues.of(self.reading)
 
     @functools.cached_property
     def operands(self) -> tuple[Operand, ...]:
@@ -131,7 +137,8 @@ class Example:
         if not self.gold:
             return "right"
         # An equation does not say whether its 2 is the question's or the constant.
-        variables = {slot.value for slot in self.reading.slots} - {c.value for c in self.constants}
+        fixed = {c.value for c in self.constants if not c.needs_cue}
+        variables = {slot.value for slot in self.reading.slots} - fixed
         gold = self.expression(self.gold_tree) if self.gold_tree else self.gold
         same = equations.same_function(gold, self.expression(tree), variables)
         return "right" if same else "spurious"
@@ -141,10 +148,20 @@ class Example:
 def read_constants(texts: tuple[str, ...]) -> tuple[Operand, ...]:
     constants = []
     for text in texts:
-        if not (number := numerals.parse_number(text)):
+        digits = text.strip().removesuffix("?")
+        if not (number := numerals.parse_number(digits)):
             raise ValueError(f"The constant {text!r} is not a number.")
-        constants.append(Operand(number.value, text.strip()))
+        needs_cue = "?" in text
+        if needs_cue and number.value not in cues.CONSTANTS:
+            known = ", ".join(map(equations.number_text, cues.CONSTANTS))
+            raise ValueError(f"No words cue the constant {text!r}. They cue {known}.")
+        constants.append(Operand(number.value, digits, needs_cue))
     return tuple(constants)
+
+
+def takes_cues(constants: Iterable[Operand]) -> bool:
+    """A solver with no cued constant keeps the plainer reading and prices that it began with."""
+    return any(constant.needs_cue for constant in constants)
 
 
 def _to_tokens(gold: Expression, operands: Sequence[Operand], constants: int) -> Tree | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tabmath import equations, limits
 from tabmath.domains.vocabulary import NUMBER
-from tabmath.numerals import questions
+from tabmath.numerals import implied, questions
 
 MAX_WORDS = 256
 MAX_NUMBERS = 20
@@ -40,13 +40,16 @@ class Reading(NamedTuple):
         return sum(not slot.aside for slot in self.slots)
 
 
-def read(question: str) -> Reading:
-    """
+def read(question: str, thorough: bool = False) -> Reading:
+    """A `thorough` reading has "doubled" and "a third of" as numbers, and dates as asides.
+
     >>> reading = read("Ann ate two of 1,200 nuts and sold 25%.")
     >>> [slot.text for slot in reading.slots], reading.words[:4]
     (['2', '1200', '25%'], ['ann', 'ate', '<number>', 'of'])
     """
     limits.check(len(question), limits.SOLVER_QUESTION_CHARACTERS, "characters")
+    if thorough:
+        question = implied.spelled_out(question)
     text = questions.plain_text(question)
     in_digits, in_words = questions.find(text)
     numbers = in_digits + [n for n in in_words if text[n.start : n.end].lower() not in _ONES]
@@ -58,6 +61,10 @@ def read(question: str) -> Reading:
         written = text[number.start : number.end]
         words += _split_words(text[end : number.start]) + _CURRENCY.findall(written)
         aside = len(in_digits) > 1 and number not in in_digits
+        if thorough and number.value.denominator == 1:
+            aside = (aside and written.lower() != "dozen") or implied.is_label(text, number)
+        elif thorough:  # A share in words is seldom idle.
+            aside = False
         slots.append(Slot(number.value, _in_digits(number.value, written), len(words), aside))
         words.append(NUMBER)
         end = number.end
