@@ -160,3 +160,25 @@ def write_language_model(folder, family):
     ends = {"eos_token_id": [0, tokenizer.token_to_id(turn_end)]}
     (folder / "generation_config.json").write_text(json.dumps(ends))
     return str(folder)
+
+
+def write_encoder(torch, folder, model_type, pooling):
+    """A roberta, xlm-roberta or mpnet as transformers saves it, with BERT's tokenizer."""
+    import transformers
+
+    write_bert(folder)
+    words = (folder / "vocab.txt").read_text().split("\n")
+    words[:2] = words[1::-1]  # These models take 1 for the padding token.
+    (folder / "vocab.txt").write_text("\n".join(words))
+    sizes = {"num_attention_heads": 4, "vocab_size": len(words), "max_position_embeddings": 302}
+    config = transformers.AutoConfig.for_model(model_type, **_SIZES, **sizes, layer_norm_eps=1e-5)
+    torch.manual_seed(0)
+    model = transformers.AutoModelForMaskedLM.from_config(config)  # Its names have a prefix.
+    for name, weight in model.named_parameters():
+        torch.nn.init.normal_(weight, float(name.endswith("Norm.weight")), 0.3)
+    model.save_pretrained(folder)
+    tokenizer = transformers.BertTokenizer({word: place for place, word in enumerate(words)})
+    tokenizer.save_pretrained(folder)
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode": pooling}))
+    return str(folder)

@@ -40,6 +40,8 @@ def main(values: Flags) -> None:
     solvers, models = formats.SOLVER_FILE in held, pretrained or formats.SEQ2SEQ_FILE in held
     if (values.strategy or values.likelihood) and (solvers or models or values.results):
         raise ValueError("--strategy and --likelihood go only with each other and with selectors.")
+    if values.encoder_url and (solvers or models or values.results):
+        raise ValueError("--encoder_url goes only with selectors and strategies.")
     if values.ranking and not solvers:
         raise ValueError("--ranking needs a tree solver's folder as --ckpt.")
     if values.results:

@@ -90,8 +90,7 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     """With any strategies, which draw from the largest of their pools; and their digest."""
     from tabmath.promptpg import stored  # It imports JAX, which the strategies may not need.
 
-    cache = caches.cache_folder(values.cache_dir)
-    loaded = {run: promptpg.Selector.load(run, cache_dir=cache) for run in values.ckpt}
+    loaded = {run: _load(values, run) for run in values.ckpt}
     first = loaded[values.ckpt[0]]
     values.default_to(prompt_format=first.prompt_format, shot_number=first.shot_number)
     if not values.gives("engine", "base_url", "api"):
@@ -110,12 +109,24 @@ def _load_selectors(values: Flags) -> tuple[dict[str, Selects], dict[str, str]]:
     return ways, {"selector": stored.digest(values.ckpt)}
 
 
+def _load(values: Flags, run: str) -> "promptpg.Selector":
+    """An encoder on a server is asked where its run asked it, unless --encoder_url says."""
+    trained = run_folder.read_flags(Path(run).expanduser())
+    url = trained.get("encoder_url")
+    if values.gives("encoder_url") and (url or not trained):
+        url = values.encoder_url
+    name = trained.get("model_config", values.model_config)
+    client = prompting.encoder_client(values, name, url)
+    cache = caches.cache_folder(values.cache_dir)
+    return promptpg.Selector.load(run, encoder=client, cache_dir=cache)
+
+
 def _inherit_flags(values: Flags, run: str) -> None:
     """So that a selector is scored with its own model and data, and not on what trained it."""
     other_engine, other_server = values.gives("engine"), values.gives("base_url")
     model = () if other_server else ("engine", "base_url", "api", "precision")
     only_pool = values.data_file and not values.test_file
-    names = [*_SAMPLING, "model_config", "fixing", *model]
+    names = [*_SAMPLING, "model_config", "encoder_url", "fixing", *model]
     trained = runs.inherit_flags(values, run, names, ("data_file", "test_file"))
     if only_pool and "test_file" in trained and values.data_file == trained.get("data_file"):
         raise ValueError(f"{run} was trained on all of {values.data_file}; give --test_file.")

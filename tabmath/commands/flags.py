@@ -16,7 +16,7 @@ _OF_A_HOST = {"distributed", "coordinator_address", "num_processes", "process_id
 # These say where and how fast a run happens, not what it finds, so a resumed run may change them.
 _OPERATIONAL = {
     *("ckpt_root", "label", "cache_dir", "data_root"),
-    *("api_key_env", "concurrency", "timeout", "dry_run", "tensorboard"),
+    *("api_key_env", "encoder_key_env", "concurrency", "timeout", "dry_run", "tensorboard"),
     *_OF_A_HOST,
 }
 _VALUE = re.compile(r"(?<=[=,])[^=,]+")  # A flag's, or one of its list.

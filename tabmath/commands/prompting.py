@@ -23,6 +23,8 @@ def add_flags(values: Flags, default_candidates: str) -> None:
     purpose = "Write a solution on one line. Default: only for a model that continues text."
     values.add("escape_line_breaks", bool, None, purpose)
     values.add("dry_run", bool, False, "Print the likely and the highest cost, and one prompt.")
+    values.add("encoder_url", str, None, "A server whose /embeddings runs --model_config.")
+    values.add("encoder_key_env", str, None, "The environment variable that holds its key.")
     add_model_flags(values, DEFAULT_ENGINE)
 
 
@@ -59,6 +61,10 @@ def check_server(values: Flags) -> None:
 
 def check_flags(values: Flags, more_strategies: Sequence[str] = ()) -> None:
     check_server(values)
+    if values.encoder_url and not (values.gives("model_config") or getattr(values, "ckpt", None)):
+        raise ValueError("With --encoder_url, name the server's encoder with --model_config.")
+    if values.encoder_key_env and not values.encoder_url:
+        raise ValueError("With --encoder_key_env, name the server too, with --encoder_url.")
     if values.chat_turns:
         Style.for_model(values.fill(llm.ModelSettings), **style(values))
     allowed = (*strategies.NAMES, *more_strategies)
@@ -72,7 +78,18 @@ def open_client(values: Flags) -> llm.Client:
 
 
 def encoder(values: Flags) -> "promptpg.Encoder":
-    return promptpg.Encoder(values.model_config, caches.cache_folder(values.cache_dir))
+    client = encoder_client(values, values.model_config, values.encoder_url)
+    return promptpg.Encoder(client or values.model_config, caches.cache_folder(values.cache_dir))
+
+
+def encoder_client(values: Flags, name: str, url: str | None) -> llm.Client | None:
+    """It lasts as long as the command. The language model's key goes to its own server alone."""
+    if not url:
+        return None
+    shared = values.api_key_env if url == values.base_url else None
+    options = {n: getattr(values, n) for n in ("cache_dir", "concurrency", "timeout")}
+    key = values.encoder_key_env or shared
+    return llm.Client(llm.ModelSettings(name, url), api_key_env=key, **options)
 
 
 def load_problems(values: Flags, source: Source) -> tuple[list[Problem], list[Problem]]:

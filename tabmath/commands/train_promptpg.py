@@ -62,7 +62,7 @@ def main(values: flags.Flags) -> None:
     if budget.first_max_calls is not None:
         values.max_calls = budget.calls  # A resumed run's, if the flag is left out.
     encoder = prompting.encoder(values)
-    inputs = {"max_calls": budget.first_max_calls, "encoder_revision": encoder.model.revision}
+    inputs = {"max_calls": budget.first_max_calls, "encoder_revision": encoder.revision}
     inputs["problems"] = splits.digest([*plan.pool, *plan.asked, *test])
     with (
         prompting.open_client(values) as client,

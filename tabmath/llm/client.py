@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import numpy as np
 
 from tabmath import caches
-from tabmath.llm import keys, protocol
+from tabmath.llm import embeddings, keys, protocol
 from tabmath.llm.prompts import AnyPrompt, Given, Prompt, as_prompt
 from tabmath.llm.protocol import ModelSettings, Reply
 from tabmath.llm.server import Server
@@ -72,7 +73,8 @@ class Client:
         self._server = Server(settings, url, key, self._concurrency, timeout, transport)
         # Where replies come from, for the cache's keys.
         self.source = transport.source if transport else self._server.address
-        self._store = ReplyStore(caches.cache_folder(cache_dir) / "replies.sqlite")
+        self._cache_folder = caches.cache_folder(cache_dir)
+        self._store = ReplyStore(self._cache_folder / "replies.sqlite")
         self._reasons = False  # Whether the model has needed more tokens than the default.
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._loop = asyncio.new_event_loop()
@@ -98,6 +100,20 @@ class Client:
     ) -> list[Reply]:
         """As `complete`, without blocking the caller's loop."""
         return await asyncio.wrap_future(self._submit(prompts, on_reply))
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Returns [texts, width], from the server's /embeddings, or raises a ServerError."""
+        if isinstance(texts, str) or not self.settings.base_url:
+            raise ValueError("Embeddings need a list of texts, and a server's base_url.")
+        body = {"model": self.settings.engine}
+
+        def ask(batch: Sequence[str]) -> concurrent.futures.Future[np.ndarray]:
+            call = self._server.embed(body | {"input": batch})
+            return asyncio.run_coroutine_threadsafe(call, self._loop)
+
+        self._loop.call_soon_threadsafe(self._server.resume)
+        path = self._cache_folder / "features.sqlite"
+        return embeddings.through_cache(texts, [self.source, body], path, ask)
 
     def forget(self, prompts: Prompts) -> None:
         """Drops the stored replies to these prompts, so that they are asked again."""

@@ -173,10 +173,8 @@ def seems_truncated(prompt: str, reply: Reply) -> bool:
     return _SMALLEST_CONTEXT <= count < fewest or fills_context
 
 
-def read_reply(
-    response: httpx.Response, sent: dict[str, Any], stop: list[str], ending: str | None = None
-) -> Reply:
-    """The reply in a response, or else the error that fits it."""
+def read_body(response: httpx.Response, sent: dict[str, Any]) -> dict[str, Any]:
+    """A response's JSON object, or else the error that it reports."""
     try:
         body = response.json()
     except ValueError:
@@ -187,6 +185,14 @@ def read_reply(
         body = {}
     if body.get("error") or not response.is_success:
         raise classify(response, body.get("error") or body, sent)
+    return body
+
+
+def read_reply(
+    response: httpx.Response, sent: dict[str, Any], stop: list[str], ending: str | None = None
+) -> Reply:
+    """The reply in a response, or else the error that fits it."""
+    body = read_body(response, sent)
     try:
         choice = body["choices"][0]
         if choice.get("error"):

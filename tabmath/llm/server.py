@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import dataclasses
 import logging
+import re
 from typing import Any
 
 import httpx
+import numpy as np
 import tenacity
 
-from tabmath.llm import protocol
+from tabmath.llm import embeddings, protocol
 from tabmath.llm.errors import (
     TOO_LONG,
     CallError,
@@ -33,6 +35,7 @@ _CONNECT_TIMEOUT = 5.0
 _SECONDS_BETWEEN_CONNECTIONS = 0.002  # About what one call costs the event loop.
 _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
 _LONGEST_MESSAGE = 500
+_ANSWER = re.compile(rb'"(choices|embedding)"')
 
 _log = logging.getLogger(__name__)
 
@@ -78,17 +81,9 @@ class Server:
 
         `settings` are this server's, or those `for_reasoning`.
         """
-        retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(PassingError),
-            stop=self._has_tried_enough,
-            wait=_wait,
-            sleep=self._sleep,
-            before_sleep=self._announce_wait,
-            reraise=True,
-        )
         async with self._slots:
             try:
-                reply: Reply = await retrying(self._attempt, prompt, settings)
+                reply: Reply = await self._retrying()(self._attempt, prompt, settings)
             except PromptTooLong as error:
                 cause = f"{TOO_LONG}, at {len(prompt.text):,} characters. {error}"
                 return Reply(error=self._safe_message(cause))
@@ -104,9 +99,34 @@ class Server:
         self._failures_in_a_row = 0
         return reply._replace(text=self._redact(reply.text))
 
+    async def embed(self, body: dict[str, Any]) -> np.ndarray:
+        """The vectors of the body's `input`. All are needed, so any failure stops every call."""
+        endpoint = self._endpoint.copy_with(path=f"{self._url.path.rstrip('/')}/embeddings")
+
+        async def attempt() -> np.ndarray:
+            if self._stopped.is_set():
+                raise ServerError(self._stop_cause)
+            return embeddings.read_vectors(await self._post(body, endpoint), body)
+
+        async with self._slots:
+            try:
+                return await self._retrying()(attempt)
+            except (CallError, ServerError) as error:
+                raise self._stop(f"{body['model']} gave no embeddings. {error}") from None
+
     async def close(self) -> None:
         for client in self._idle_clients:
             await client.aclose()
+
+    def _retrying(self) -> tenacity.AsyncRetrying:
+        return tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
+            stop=self._has_tried_enough,
+            wait=_wait,
+            sleep=self._sleep,
+            before_sleep=self._announce_wait,
+            reraise=True,
+        )
 
     async def _attempt(self, prompt: Prompt, settings: ModelSettings) -> Reply:
         while not self._stopped.is_set():
@@ -116,7 +136,7 @@ class Server:
                 body["max_completion_tokens"] = body["max_tokens"]
             body = {name: value for name, value in body.items() if name not in self._refused}
             try:
-                response = await self._post(body)
+                response = await self._post(body, self._endpoint)
                 reply = protocol.read_reply(response, body, settings.stop(prompt), prompt.ending)
                 return reply._replace(refused=refused)
             except LimitReached:
@@ -136,11 +156,11 @@ class Server:
                     _log.warning("The server refuses %s, so it is %s.", error.parameter, change)
         raise ServerError(self._stop_cause)
 
-    async def _post(self, body: dict[str, Any]) -> httpx.Response:
+    async def _post(self, body: dict[str, Any], endpoint: httpx.URL) -> httpx.Response:
         # Built here, since the client's own merging of URLs and cookies is slow.
         request = httpx.Request(
             "POST",
-            self._endpoint,
+            endpoint,
             json=body,
             headers=self._headers,
             extensions={"timeout": self._timeouts},
@@ -161,7 +181,7 @@ class Server:
             raise PassingError(cause) from None
         finally:
             idle.append(client)
-        self._has_answered |= response.is_error or b'"choices"' in response.content
+        self._has_answered |= response.is_error or bool(_ANSWER.search(response.content))
         return response
 
     async def _new_client(self) -> httpx.AsyncClient:

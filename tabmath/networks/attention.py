@@ -1,5 +1,6 @@
 """Attention over whole rows, for BERT, T5 and BART."""
 
+import math
 from collections.abc import Callable
 
 import jax
@@ -16,6 +17,20 @@ def same_text(queries: jax.Array, keys: jax.Array) -> jax.Array:
 def mask(visible: jax.Array) -> jax.Array:
     """From [rows, queries, keys] booleans to a bias for every head."""
     return jnp.where(visible[:, None], 0.0, _HIDDEN)
+
+
+def distance_buckets(ahead: jax.Array, count: int, farthest: int, both_ways: bool) -> jax.Array:
+    """For T5's and MPNet's biases, from how far a key is `ahead` of its query.
+
+    Near distances have a bucket each, and far ones share them on a logarithmic scale.
+    """
+    count = count // 2 if both_ways else count
+    near = count // 2
+    # On the host, since a rounded logarithm would move the distances that lie on an edge.
+    steps = (count - near) / math.log(farthest / near)
+    far = [int(math.log(distance / near) * steps + 1e-6) for distance in range(near, farthest)]
+    table = jnp.array([*range(near), *(near + step for step in far)])
+    return table.take(jnp.abs(ahead), mode="clip") + (count * (ahead > 0) if both_ways else 0)
 
 
 def split_heads(x: jax.Array, heads: int) -> jax.Array:

@@ -1,4 +1,4 @@
-"""The BERT encoder (Devlin et al., 2019), on rows that may hold several texts end to end."""
+"""BERT (Devlin et al., 2019) and its variations, on rows that may hold several texts end to end."""
 
 import dataclasses
 
@@ -10,6 +10,7 @@ from tabmath.networks import attention
 from tabmath.networks.dropout import Masks
 
 _DROPOUT = 0.1
+_FARTHEST = 128  # MPNet's distances from here on share a bucket.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,6 +22,7 @@ class BertConfig:
     vocabulary_size: int
     context_size: int
     epsilon: float
+    buckets: int = 0  # MPNet has a bias for each bucket of distances, and no token types.
 
 
 def _norm(config: BertConfig, name: str) -> nn.Module:
@@ -31,10 +33,8 @@ class Layer(nn.Module):
     config: BertConfig
 
     @nn.compact
-    def __call__(
-        self, x: jax.Array, context: jax.Array, visible: jax.Array, drop: Masks
-    ) -> jax.Array:
-        """Updates the states `x`, each of which reads the states of `context` visible to it."""
+    def __call__(self, x: jax.Array, context: jax.Array, bias: jax.Array, drop: Masks) -> jax.Array:
+        """Updates the states `x`, each of which reads the states of `context` that it can see."""
         config = self.config
 
         def project(name: str, source: jax.Array) -> jax.Array:
@@ -46,7 +46,7 @@ class Layer(nn.Module):
             project("value", context),
         )
         queries *= queries.shape[-1] ** -0.5
-        read = attention.attend(queries, keys, values, attention.mask(visible))
+        read = attention.attend(queries, keys, values, bias)
         change = nn.Dense(config.width, name="output")(read)
         x = _norm(config, "attention_norm")(x + drop(change, _DROPOUT))
         hidden = nn.gelu(nn.Dense(config.mlp_size, name="up")(x), approximate=False)
@@ -76,12 +76,23 @@ class Bert(nn.Module):
         # Fine-tuning would move the pieces that it meets away from those that it does not.
         x = jax.lax.stop_gradient(x)
         x += nn.Embed(config.context_size, config.width, name="positions")(positions)
-        x += self.param("token_type", nn.initializers.zeros, (config.width,))
+        if not config.buckets:
+            x += self.param("token_type", nn.initializers.zeros, (config.width,))
         x = _norm(config, "embedding_norm")(x)
-        visible = attention.same_text(segments, segments)
+        bias = attention.mask(attention.same_text(segments, segments))
+        if config.buckets:
+            bias += self._distance_bias(tokens.shape[1])
         for index in range(config.layers):
             context = x
             if index == config.layers - 1 and wanted is not None:
-                x, visible = (jnp.take_along_axis(a, wanted[..., None], 1) for a in (x, visible))
-            x = Layer(config, name=f"layer_{index}")(x, context, visible, drop)
+                x = jnp.take_along_axis(x, wanted[..., None], 1)
+                bias = jnp.take_along_axis(bias, wanted[:, None, :, None], 2)
+            x = Layer(config, name=f"layer_{index}")(x, context, bias, drop)
         return x
+
+    def _distance_bias(self, length: int) -> jax.Array:
+        """Returns [heads, length, length]."""
+        count = self.config.buckets
+        table = self.param("distances", nn.initializers.zeros, (count, self.config.heads))
+        ahead = jnp.arange(length) - jnp.arange(length)[:, None]
+        return table.T[:, attention.distance_buckets(ahead, count, _FARTHEST, both_ways=True)]

@@ -6,7 +6,6 @@ BART normalises after each part, and adds absolute positions to the embeddings.
 
 import dataclasses
 import functools
-import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -166,19 +165,9 @@ class Stack(nn.Module):
         bias = attention.mask(visible & (ahead <= 0) if self.is_decoder else visible)
         if not self.config.is_t5:
             return bias
-        return bias + self.positions[self._buckets(ahead)].transpose(2, 0, 1)
-
-    def _buckets(self, ahead: jax.Array) -> jax.Array:
-        """Near distances have one each, and far ones share them on a logarithmic scale."""
-        count = self.config.buckets if self.is_decoder else self.config.buckets // 2
-        near, distance = count // 2, jnp.abs(ahead)
-        # On the host, since a rounded logarithm would move the distances that lie on an edge.
-        steps = (count - near) / math.log(self.config.max_distance / near)
-        far = [
-            int(math.log(d / near) * steps + 1e-6) for d in range(near, self.config.max_distance)
-        ]
-        table = jnp.array([*range(near), *(near + step for step in far)])
-        return table.take(distance, mode="clip") + (0 if self.is_decoder else count * (ahead > 0))
+        sizes = self.config.buckets, self.config.max_distance
+        buckets = attention.distance_buckets(ahead, *sizes, both_ways=not self.is_decoder)
+        return bias + self.positions[buckets].transpose(2, 0, 1)
 
 
 class EncoderDecoder(nn.Module):

@@ -15,7 +15,8 @@ import tokenizers
 from tabmath import caches
 from tabmath.networks import conversion, hub
 
-# The values of `model_type` that our Llama runs.
+# The values of `model_type` that our BERT and our Llama run.
+ENCODERS = ("bert", "roberta", "xlm-roberta", "mpnet")
 LANGUAGE_MODELS = ("llama", "qwen2", "qwen3")
 # A folder's revision is a digest of these and its weights, so stored runs depend on this list.
 _SMALL_FILES = [
@@ -91,6 +92,12 @@ class Pretrained:
             return json.loads(path.read_bytes()) if path.exists() else {}
         except ValueError as error:
             raise ValueError(f"The {file} of {self.name!r} is damaged: {error}") from error
+
+    def fetch_json(self, file: str) -> Any:
+        """As `read_json`, for a file that few uses need, and that is no part of `revision`."""
+        if not self._is_local:
+            self._fetch([file], file, self.revision)
+        return self.read_json(file)
 
     def generation_settings(self) -> dict[str, Any]:
         """Older models keep these in their configuration, and newer ones in a file of their own."""

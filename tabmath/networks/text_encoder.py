@@ -1,7 +1,6 @@
 """One vector for each text, from a frozen BERT-family model."""
 
 import functools
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath import progress
-from tabmath.networks import bert_weights, compiled, packing
+from tabmath.networks import bert_weights, compiled, packing, sentence_settings
 from tabmath.networks.bert import Bert, BertConfig
-from tabmath.networks.pretrained import Pretrained
+from tabmath.networks.pretrained import ENCODERS, Pretrained
 
 _ROW_LENGTH = 256
 _SHORT_ROW_LENGTH = 64  # For a lone text, as in one `select`, which would be mostly padding.
@@ -21,7 +20,7 @@ _BATCH_TOKENS = 512
 
 
 class TextEncoder:
-    """BERT's [CLS] state or, for a sentence encoder that asks for it, its unit-length mean state.
+    """The first token's state or, if a sentence encoder asks for it, the unit-length mean state.
 
     A text is cut to the model's limit, which is 512 tokens for BERT and 256 for MiniLM.
     """
@@ -35,12 +34,13 @@ class TextEncoder:
         revision: str | None = None,
     ) -> None:
         self._texts_per_row = texts_per_row
-        self.model = Pretrained(name, "bert", newest=newest, cache_dir=cache_dir, revision=revision)
+        self.model = Pretrained(
+            name, *ENCODERS, newest=newest, cache_dir=cache_dir, revision=revision
+        )
         self.config = bert_weights.read_config(self.model)
-        self._mean_pooled = _pooling(self.model) == "mean"
-        settings = self.model.read_json("sentence_bert_config.json")
-        self._max_length = settings.get("max_seq_length") or self.config.context_size
-        self._lower_case = settings.get("do_lower_case")
+        self._mean_pooled = sentence_settings.pooling(self.model) == "mean"
+        self._max_length = sentence_settings.max_length(self.model, self.config.context_size)
+        self._lower_case = self.model.read_json("sentence_bert_config.json").get("do_lower_case")
 
     @functools.cached_property
     def _params(self) -> dict[str, Any]:
@@ -72,29 +72,6 @@ class TextEncoder:
                     vectors[row] = row_vectors[: len(row)]
                     bar.update(len(row))
         return vectors
-
-
-def _pooling(model: Pretrained) -> str:
-    """cls or mean. Any other pooling is refused, and so is a layer after it."""
-    for module in model.read_json("modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        is_pooling = (kind, module["path"]) == ("Pooling", "1_Pooling")
-        if not (is_pooling or kind in ("Transformer", "Normalize")):
-            raise ValueError(
-                f"The model {model.name!r} has a {kind} module, which is not supported."
-            )
-    settings = model.read_json("1_Pooling/config.json")
-    # Older files switch each mode on or off, as with pooling_mode_mean_tokens.
-    switched = [name for name, on in settings.items() if on and name.startswith("pooling_mode_")]
-    modes = settings.get("pooling_mode") or [
-        re.sub("^pooling_mode_|_tokens?$", "", n) for n in switched
-    ]
-    pooling = modes if isinstance(modes, str) else " and ".join(modes) or "cls"
-    if pooling not in ("cls", "mean"):
-        raise ValueError(
-            f"The model {model.name!r} has {pooling} pooling; only cls or mean is supported."
-        )
-    return pooling
 
 
 def _batches(lengths: list[int], most: int) -> Iterator[tuple[list[list[int]], tuple[int, int]]]:

@@ -15,8 +15,8 @@ class Weights:
     def __init__(self, model: Pretrained, rename: Callable[[str], str] = str) -> None:
         self.tensors = {rename(name): tensor for name, tensor in model.weights().items()}
 
-    def take(self, name: str) -> jax.Array:
-        return _on_device(self.tensors.pop(name))
+    def take(self, name: str, rows: int | slice = slice(None)) -> jax.Array:
+        return _on_device(self.tensors.pop(name)[rows])
 
     def dense(self, name: str) -> dict[str, jax.Array]:
         return {"kernel": _on_device(self.tensors.pop(f"{name}.weight").T), **self._bias(name)}

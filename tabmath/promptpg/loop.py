@@ -82,20 +82,22 @@ def train(
     asked_as = [style.text(candidates[: settings.shot_number], problem) for problem in problems]
 
     def digest(settings: TrainSettings) -> str:
-        inputs = [encoder.model.revision, *records, bool(reward), asked_as]
+        inputs = [encoder.identity, *records, bool(reward), asked_as]
         return migration.digest_with_model(
             client.settings,
             lambda model: caches.digest([*map(migration.identity_of, (settings, model)), *inputs]),
             stored,
         )
 
+    if stored and encoder.prefix and digest(settings) != stored["run"]:
+        encoder = encoder.before_prefixes()  # If it is another run altogether, it is still refused.
     settings = migration.with_former_seed(settings, digest, stored)
     features = np.split(encoder([*candidates, *problems], prompt_format), [len(candidates)])
     pool = Encoded(candidates, features[0])
     asked = Encoded(problems, features[1])
     trainer = SelectorTrainer(pool, asked, rewards, settings, folder, digest(settings), budget)
     if trainer.has_former_weights and (folder / SELECTOR_FILE).exists() and not budget.raised:
-        return Selector.load(folder, model_config=encoder.model.location, template=template)
+        return Selector.load(folder, encoder=encoder, template=template)
     trainer.start()
 
     def selector_with(params: Params) -> Selector:

@@ -22,7 +22,7 @@ from tabmath.promptpg import (
     stored,
     strategies,
 )
-from tabmath.promptpg.features import Encoder
+from tabmath.promptpg.features import Encoder, Source, are_alike, stored_encoder
 from tabmath.promptpg.style import Style
 from tabmath.promptpg.validation import Check
 from tabmath.training import checkpoints, migration
@@ -227,8 +227,7 @@ class Selector:
         folder = Path(folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         metadata = {
-            "model_config": self.encoder.model.location,
-            "model_revision": self.encoder.model.revision,
+            **self.encoder.record(),
             "prompt_format": self.prompt_format,
             "shot_number": self.shot_number,
             "has_template": bool(self.template),
@@ -248,26 +247,27 @@ class Selector:
         folder: str | Path,
         *,
         model_config: str | None = None,
+        encoder: Encoder | Source | None = None,
         cache_dir: str | Path | None = None,
         template: prompts.Template | None = None,
     ) -> "Selector":
-        """From a run folder. `model_config` says where the encoder is, if its folder has moved."""
+        """From a run folder. `model_config` says where the encoder is, if its folder has moved.
+
+        `encoder` is needed if that was a function or a server's client.
+        """
         path = Path(folder).expanduser() / SELECTOR_FILE
         if not path.is_file():
             raise ValueError(f"{folder} holds no trained selector: it has no {SELECTOR_FILE}.")
         arrays, metadata = checkpoints.load(path)
         if metadata["has_template"] and not template:  # A file holds no code.
             raise ValueError(f"{folder} has a template of its own; pass it to Selector.load.")
-        encoder = Encoder(model_config or metadata["model_config"], cache_dir)
+        encoder = stored_encoder(metadata, model_config if encoder is None else encoder, cache_dir)
         pool = [Problem.from_record(record) for record in json.loads(arrays["pool"].tobytes())]
         prompt_format, features = metadata["prompt_format"], arrays["pool_features"]
-        if encoder.model.revision != metadata["model_revision"]:
-            # A new commit or a copy is fine, as long as it computes what the policy was trained on.
-            found = encoder(pool[:1], prompt_format)[0]
-            if found.shape != features[0].shape or not np.allclose(found, features[0], atol=1e-2):
-                raise ValueError(
-                    f"{encoder.model.name} is not the encoder that {folder} trained on."
-                )
+        # A new commit or a copy is fine, as long as it computes what the policy was trained on.
+        is_same = encoder.kind == "model" and encoder.revision == metadata["model_revision"]
+        if not (is_same or are_alike(encoder(pool[:1], prompt_format), features[:1])):
+            raise ValueError(f"{encoder.name} is not the encoder that {folder} trained on.")
         params = stored.upgraded_weights(arrays.get("params", {}), pool, features, prompt_format)
         shots = metadata["shot_number"]
         selector = cls(params, pool, features, encoder, prompt_format, shots, template)

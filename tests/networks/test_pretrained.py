@@ -58,7 +58,16 @@ def test_a_folder_with_no_tokenizer_is_refused(tiny_seq2seq, tmp_path):
         seq2seq.Model.pretrained(str(tmp_path))
 
 
-@pytest.mark.parametrize("setting", [{"model_type": "roberta"}, {"hidden_act": "relu"}])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"model_type": "deberta-v2"},
+        {"hidden_act": "relu"},
+        {"position_embedding_type": "rotary", "model_type": "xlm-roberta"},
+        {"pad_token_id": 0, "model_type": "roberta"},
+        {"relative_attention_num_buckets": 64, "model_type": "mpnet"},
+    ],
+)
 def test_other_architectures_are_refused(tiny_bert, tmp_path, setting):
     config = shutil.copytree(tiny_bert, tmp_path / "model") / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | setting))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tiny_models
 import transformers
 
 from tabmath.networks.text_encoder import TextEncoder
@@ -16,7 +17,19 @@ from tabmath.promptpg.prompts import problem_block
 )
 @pytest.mark.slow
 def test_matches_pytorch(torch, tiny_bert, sample, name, mean_pooled, limit):
-    name = tiny_bert if name == "tiny" else name
+    assert_matches(torch, tiny_bert if name == "tiny" else name, sample, mean_pooled, limit)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "pooling"),
+    [("roberta", "cls"), ("xlm-roberta", "mean"), ("mpnet", "cls"), ("mpnet", "mean")],
+)
+def test_variations_match_pytorch(torch, tmp_path, sample, model_type, pooling):
+    folder = tiny_models.write_encoder(torch, tmp_path, model_type, pooling)
+    assert_matches(torch, folder, sample, pooling == "mean", 300)
+
+
+def assert_matches(torch, name, sample, mean_pooled, limit):
     texts = [*map(problem_block, sample[:5]), "", "far too long, " * 200]
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     model = transformers.AutoModel.from_pretrained(name).eval()
