@@ -30,9 +30,9 @@ def restored(params: Params, model_config: str, revision: str) -> Params:
 def _original(model_config: str, revision: str | None) -> tuple[Params, str]:
     # Imported here, since the hub's client is slow to import and many solvers need none.
     from tabmath.networks import bert_weights
-    from tabmath.networks.pretrained import Pretrained
+    from tabmath.networks.pretrained import ENCODERS, Pretrained
 
-    model = Pretrained(model_config, "bert", newest=False, revision=revision)
+    model = Pretrained(model_config, *ENCODERS, newest=False, revision=revision)
     return bert_weights.read_params(model), model.revision
 
 

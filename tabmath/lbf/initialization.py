@@ -41,9 +41,9 @@ def origin(
         return Origin(Vocabulary(features=settings.features), None, {})
     # Imported here, since the hub's client is slow to import and most runs need none.
     from tabmath.networks import bert_weights
-    from tabmath.networks.pretrained import Pretrained
+    from tabmath.networks.pretrained import ENCODERS, Pretrained
 
-    model = Pretrained(settings.model_config, "bert", cache_dir=cache_dir)
+    model = Pretrained(settings.model_config, *ENCODERS, cache_dir=cache_dir)
     tokenizer = model.plain_tokenizer().to_str()
     return Origin(
         Vocabulary(features=settings.features, tokenizer=tokenizer),
