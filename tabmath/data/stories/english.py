@@ -88,23 +88,29 @@ def polish(text: str, draw: random.Random) -> str:
     """Settles pronouns, articles, spaces and capitals.
 
     A person is written «fAnn», with the gender first. After @ (a subject) or & (an object) a
-    pronoun may stand in, where it can only mean the last subject. After % it is her or his.
+    pronoun may stand in, for the last subject or the only one of that gender. After % it is
+    her or his.
     """
-    topic, named = "", set[str]()
+    topic, named = "", {gender: set[str]() for gender in _PRONOUNS}
 
     def refer(match: re.Match[str]) -> str:
         nonlocal topic
         role, gender, name, owning = match.groups("")
-        if role == "%" or (role and topic == gender + name and draw.random() < 0.7):
-            return _PRONOUNS[gender]["%" if owning else role]
-        if role == "@" and not owning:
+        is_clear = topic == gender + name or named[gender] == {name}
+        is_pronoun = role == "%" or (role and is_clear and draw.random() < 0.8)
+        is_first = not any(named.values())
+        named[gender].add(name)
+        if role == "@" and owning:  # After "Tom's brother", "he" could be either.
+            topic = ""
+            named[gender].add(name + owning)
+        elif role == "@":
             topic = gender + name
         elif topic[:1] == gender and topic[1:] != name:
             topic = ""
-        if not named and name.startswith("the ") and draw.random() < 0.7:
-            named.add(name)
-            return f"a {name.removeprefix('the ')}{owning}"
-        named.add(name)
+        if is_pronoun:
+            return _PRONOUNS[gender]["%" if owning else role]
+        if is_first and name.startswith("the ") and draw.random() < 0.7:
+            name = f"a {name.removeprefix('the ')}"
         return name + owning
 
     text = " ".join(_PERSON.sub(refer, text).split())

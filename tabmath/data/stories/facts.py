@@ -65,12 +65,14 @@ class Fact(NamedTuple):
         return f"{amount} {self.finite} {ending}"
 
 
+def inflected(text: str, tense: str) -> str:
+    return _VERB.sub(lambda verb: english.inflect(verb[2], verb[1] or tense, any(verb[3])), text)
+
+
 def read(text: str, tense: str) -> Fact | str:
     """A filled template as a fact or, if it marks no noun, as text with its verbs inflected."""
     if "(" not in text:
-        return _VERB.sub(
-            lambda verb: english.inflect(verb[2], verb[1] or tense, any(verb[3])), text
-        )
+        return inflected(text, tense)
     if match := _FACT_WITH_NO_SUBJECT.match(text):
         subject, (change, noun, own_tense, verb, tail) = "", match.groups()
     else:
@@ -88,6 +90,9 @@ def read(text: str, tense: str) -> Fact | str:
 def question(fact: Fact, draw: random.Random, noun_is_plain: bool = False) -> str:
     """`noun_is_plain` if the story counts nothing else, so that the noun can go unsaid."""
     chance, asked = draw.random(), fact.asked
+    if chance < 0.12 and fact.noun != MONEY and _IN_ALL.search(fact.ending):
+        named = aligned([fact])[0].named.replace("the number", "the total number", 1)
+        return phrase("ask_by_name", draw).format(named=named)
     if chance < 0.04:
         return phrase("ask_by_name", draw).format(named=fact.named)
     if fact.subject == "there" and fact.tail.startswith(("in ", "on ", "left")) and chance < 0.5:

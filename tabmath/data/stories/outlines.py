@@ -14,6 +14,7 @@ from tabmath.data.stories.blanks import Blanks, pick
 type Value = int | Decimal
 
 _LARGEST = (10, 12, 15, 20, 20, 30, 50, 60, 100, 100, 200, 500, 1000, 5000)
+OTHER_NUMBER = re.compile(r"#([a-z_]+)")
 _WORDING = re.compile(r"(\w+)([>.?]) (.*)")
 
 
@@ -23,6 +24,7 @@ class Plot:
     pools: files.Pools
     relations: list[Relation] = dataclasses.field(default_factory=list)
     tellings: files.Pools = dataclasses.field(default_factory=dict)
+    joint_tellings: list[tuple[str, str]] = dataclasses.field(default_factory=list)
     askings: files.Pools = dataclasses.field(default_factory=dict)
     names: list[str] = dataclasses.field(default_factory=list)  # Those worded, in their order.
 
@@ -52,6 +54,9 @@ def _read(title: str, lines: list[str]) -> Plot:
     for line in lines:
         if wording := _WORDING.fullmatch(line):
             name, use, template = wording.groups()
+            if use == "." and OTHER_NUMBER.search(template):
+                plot.joint_tellings.append((name, template))
+                continue
             if name not in (*plot.names, "opening"):
                 plot.names.append(name)
             if use != "?":

@@ -17,6 +17,8 @@ def write(
     clauses: list[Clause], question: str, order: str, may_suppose: bool, draw: random.Random
 ) -> str:
     """`order` is time if the clauses happen in turn, fixed if they must stay so, or free."""
+    if not clauses:
+        return question
     writer = _Writer(order, draw)
     first = clauses[0].wording
     takes_condition = (
@@ -38,6 +40,12 @@ def write(
     if condition:
         question = phrase("condition", draw).format(condition=condition, question=question[:-1])
     return " ".join([*(f"{sentence}." for sentence in sentences), question])
+
+
+def money(number: str, draw: random.Random) -> str:
+    if number[0].isalpha() or draw.random() < 0.3:
+        return f"{number} dollars"
+    return f"${number}0" if number[-2:-1] == "." else f"${number}"
 
 
 def _shares(first: Clause, second: Clause) -> int:
@@ -67,6 +75,7 @@ class _Writer:
     def __init__(self, order: str, draw: random.Random) -> None:
         self.order, self.draw = order, draw
         self.nouns: set[str] = set()  # Those counted so far, with "" for any in plain text.
+        self.has_gained = False  # After a gain, "3 of them" would mean of those gained.
 
     def sentence(self, group: list[Clause], is_condition: bool = False) -> str:
         first, is_first = group[0].wording, not self.nouns
@@ -89,9 +98,11 @@ class _Writer:
     def amount(self, fact: Fact, number: str | None, follows_same: bool = False) -> str:
         """The number with its noun, as in "3 more plums" or "3 of them"."""
         is_known, is_plain = fact.noun in self.nouns, self.nouns == {fact.noun}
+        is_plain = is_plain and not (self.has_gained and fact.change == "-")
         self.nouns.add(fact.noun)
+        self.has_gained |= fact.change == "+"
         if fact.noun == MONEY:
-            return self._money(number) if number else "some money"
+            return money(number, self.draw) if number else "some money"
         if not number and (stuff := STUFF.match(fact.noun)):
             return f"some {stuff[1]}"
         change = fact.change if is_known else ""
@@ -101,17 +112,12 @@ class _Writer:
         kind = {"+": "gain", "-": "loss", "": "amount"}[change] if number else f"some{change}"
         return phrase(kind, self.draw).format(number=number, noun=fact.noun)
 
-    def _money(self, number: str) -> str:
-        if number[0].isalpha() or self.draw.random() < 0.3:
-            return f"{number} dollars"
-        return f"${number}0" if number[-2:-1] == "." else f"${number}"
-
     def _clause(self, clause: Clause, may_front: bool = False) -> str:
         fact, number = clause
         if isinstance(fact, str):
             self.nouns.add("")
             if "$#" in fact:
-                return fact.replace("$#", self._money(number) if number else "some money")
+                return fact.replace("$#", money(number, self.draw) if number else "some money")
             if number in ("2", "two") and "# times as" in fact:
                 return fact.replace("# times", pick(["twice", f"{number} times"], self.draw))
             return fact.replace("#", number or "some")

@@ -52,6 +52,9 @@ class Story:
             self._wordings[name] = self._word(name)
         return self._wordings[name]
 
+    def text(self, template: str) -> str:
+        return facts.inflected(self.blanks.fill(template), self.tense)
+
     def question(self, name: str, is_mentioned: bool, noun_is_plain: bool) -> str | None:
         """None if it cannot be put into words."""
         asked: Fact | str | None = None
@@ -71,6 +74,8 @@ class Story:
                 asked = self.wording(name)
             else:
                 template = pick(self.plot.askings[original], self.draw)
+                if name in self.twins and "#" in template:
+                    return None  # The other number would belong to the original.
                 asked = facts.read(blanks.fill(template), self.tense)
         return facts.question(asked, self.draw, noun_is_plain) if isinstance(asked, Fact) else asked
 
@@ -111,9 +116,9 @@ class Story:
             self.twins[twin], self.values[twin] = (name, blanks), values[name]
             self.order.insert(self.order.index(name) + (self.draw.random() < 0.5), twin)
             self.tellable.append(twin)
-            if is_alike and self.draw.random() < 0.4:
+            if is_alike and self.draw.random() < 0.3:
                 self._add_difference([name, twin])
-            if is_alike and self.draw.random() < 0.25:
+            if is_alike and "each" not in template and self.draw.random() < 0.2:
                 self._add_sum([name, twin])
 
     def _add_difference(self, pair: list[str], tellable: bool = False) -> None:

@@ -17,8 +17,10 @@ type Change = Callable[[list[str], random.Random], list[str] | None]
 
 _ASKS = r"(?:[Hh]ow (?:many|much|long|far|old)|[Ww]hat (?:is|was))\b"
 _CONDITIONAL = re.compile(rf"[Ii]f (.+?)[ ,]+(?:then )?({_ASKS}.*?) ?\?")
-_ASKED_THING = re.compile(r"how many (?:more |fewer )?(\w+) (?:do|did|does|are|were|will|has)\b")
+_ASKED_THING = re.compile(r"how many (?:\w+ ){0,2}?(\w{3,}) (?:do|did|does|are|were|will|has)\b")
 _ASKED_PERSON = re.compile(r"\b(?:did|does|will|has|would|can) (\w+) (?!and\b|'|’)")
+_UNWRITTEN = (2, 3, 7, 12, 24, 60, 100)  # An equation may get them from "twice", "week" and so on.
+_IN_ALL = re.compile(r"(?:in all|(?:in )?total|altogether) ?\?$")
 _WHOLE_NUMBER = re.compile(r"(?<![\w.,/:-])\d+(?= [a-z])")
 
 
@@ -72,18 +74,25 @@ def _add_other_thing(sentences: list[str], draw: random.Random) -> list[str] | N
     """Repeats a sentence about the thing asked for, with another thing and number."""
     text, kindred = " ".join(sentences), passages.kindred("several") | passages.kindred("goods")
     asked = _ASKED_THING.search(sentences[-1].lower())
-    if not asked or asked[1] not in kindred or has("wholes", text) or re.search("[$%/]", text):
+    if not asked or has("wholes", text) or re.search("[$%/]", text):
         return None
     thing = asked[1]
+    # One of the same kind suits any verb, but could count towards a word such as "fruits".
+    is_kindred = thing in kindred and not has("kinds", text)
+    verbs = "" if is_kindred else "|".join(sorted(passages.listed("handling")))
+    counted = re.compile(rf"((?:{verbs}) ?\b\d+ )((?:[a-z]+ )?){thing}\b(?! of)")
     places = [
         place
         for place, sentence in enumerate(sentences[:-1])
-        if re.search(rf"\d {thing}\b", sentence) and _stands_alone(sentence)
+        if counted.search(sentence) and _stands_alone(sentence)
     ]
-    if not places or not (other := _new_noun(kindred[thing], text, draw)):
+    kind = kindred[thing] if is_kindred else sorted(passages.listed("unrelated"))
+    if not places or not (other := _new_noun(kind, text, draw)):
         return None
     place = draw.choice(places)
-    twin = passages.replace(sentences[place], passages.noun_change(thing, other))
+    twin = counted.sub(rf"\1\2{other}" if is_kindred else rf"\1{other}", sentences[place])
+    if english.singular(thing)[:-1] in twin.lower():
+        return None
     later = " ".join(sentences[place + 1 :])
     is_explicit = not re.search(rf"\d\b(?! (?:more )?{thing})", later)
     return _insert(twin, sentences, place, is_explicit and not has("pointers", later), draw)
@@ -97,14 +106,15 @@ def _add_other_owner(sentences: list[str], draw: random.Random) -> list[str] | N
         return None
     if name not in genders or verb not in passages.listed("owning") or genders.keys() & rest:
         return None
-    if has("wholes", text) or has("several", text) or not _stands_alone(sentences[0]):
+    is_shared = has("several", _IN_ALL.sub("", text))
+    if has("wholes", text) or is_shared or not _stands_alone(sentences[0]):
         return None
     # Another gender keeps later pronouns clear, and the same one keeps "his" and "her" right.
     is_gendered = has("f", sentences[0]) or has("m", sentences[0])
     gender = genders[name] if is_gendered else {"f": "m", "m": "f"}[genders[name]]
     twin = passages.replace(sentences[0], {name: _new_name(gender, set(words(text)), draw)})
     later = " ".join(sentences[1:])
-    points_back = has(gender, later) or has("pointers", later) or " of the " in later
+    points_back = has(gender, later) or has("pointers", later) or "the" in words(later)
     return _insert(twin, sentences, 0, not points_back, draw)
 
 
@@ -130,7 +140,7 @@ def _insert(
     """Puts it beside its model, with a new number of about the same size."""
     old = int(_WHOLE_NUMBER.findall(twin)[0])
     new = draw.randint(max(2, old // 2), 2 * old + 3)
-    if new in (*_values(" ".join(sentences)), 12, 100):  # "Dozen" and a constant stand for those.
+    if new in (*_values(" ".join(sentences)), *_UNWRITTEN):
         return None
     place += may_follow and draw.random() < 0.6
     return [*sentences[:place], _WHOLE_NUMBER.sub(str(new), twin), *sentences[place:]]
@@ -188,10 +198,11 @@ def _move_condition(sentences: list[str], draw: random.Random) -> list[str] | No
 
 
 _CHANGES: tuple[tuple[Change, float], ...] = (
+    (_move_condition, 0.2),  # This may free a sentence to be repeated.
     (_reorder, 0.5),
-    (_add_other_owner, 0.5),
-    (_add_other_thing, 0.7),
-    (_move_condition, 0.5),
+    (_add_other_owner, 0.6),
+    (_add_other_thing, 0.8),
+    (_move_condition, 0.4),
     (_other_things, 0.6),
     (_rename, 0.8),
 )
