@@ -6,7 +6,8 @@ second gives the chance that the answer with the most odds is right.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +28,45 @@ _STIFFNESS, _STIFFNESS_OF_SURE = 3.0, 8.0  # The inverse variances of the weight
 _LEAST = 1e-6  # A floor on shares, which keeps odds finite.
 _FAINT = 0.003  # A runner-up with a smaller share is as good as none.
 _MOST_ITERATIONS = 200
+_UNFORESEEN = 0.004  # The chance of a right tree that the network would never think of.
+_RIVAL = 0.15
+_OFTEN_WRONG = "On held-out questions, answers like this one were too often wrong."
+
+LOG_P, NO_VALUE = "log p", "no value"  # Every fit has a weight for the first.
+# The network's own odds, with so many slips that no answer is sure.
+UNMEASURED = {LOG_P: 1.0, "log rest": -1.0, NO_VALUE: -50.0, _SLIP: -2.0}
+MOST_UNMEASURED = 1 / (1 + math.exp(UNMEASURED[_SLIP]))
 
 
 class _Choice(NamedTuple):
     options: list[Signs]
     right: list[bool]
+
+
+def with_signs(
+    beam: Sequence[Solution], of_question: Signs, of_tree: Callable[[Solution], Signs]
+) -> list[Solution]:
+    """Each tree with a domain's signs, and those of the network's probabilities."""
+    rest = max(1 - sum(each.probability for each in beam), 0) + _UNFORESEEN
+    spread = -sum(p * math.log(p) for each in solutions.merge(beam) if (p := each.probability))
+    shared = {**of_question, "log rest": math.log(rest), "spread": spread}
+    return [
+        each._replace(signs={**shared, **of_tree(each), LOG_P: math.log(probability)})
+        for each in beam
+        for probability in [each.probability or sys.float_info.min]  # It may have underflowed.
+    ]
+
+
+def reasons_for_guess(
+    misfits: Iterable[str], others: Iterable[Solution], if_none: str = "It may have no answer."
+) -> list[str]:
+    """A guess's `misfits` with its question, and its rivals among the `others` answers."""
+    rivals = [
+        if_none if each.value is None else f"It may instead be {each.shown or each.answer}."
+        for each in others
+        if each.probability >= _RIVAL
+    ]
+    return [*misfits, *rivals] or [_OFTEN_WRONG]
 
 
 def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:

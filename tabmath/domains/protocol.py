@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
+from tabmath.domains import calibration
 from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
 from tabmath.domains.solutions import Solution
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
     from tabmath.domains.vocabulary import Vocabulary
     from tabmath.networks.gts import Gts
 
-type ValueWeights = Mapping[str, float] | None
-type Judged = Iterable[tuple[Sequence[Solution], Sequence[bool]]]  # Beams, with their verdicts.
+
+class UnanswerableError(ValueError):
+    """From `Domain.read`, for a question that gets no answer, where others would get an error."""
 
 
 class Example(Protocol):
@@ -64,7 +66,9 @@ class Domain(Protocol):
     unusable_answer: ClassVar[str] = "It has no answer."
     fixer: ClassVar[Fixer | None] = None  # Without one, trees come only from the search.
     freezes_encoder: ClassVar[bool] = False  # Or else a pretrained encoder is fine-tuned.
-    gives_confidence: ClassVar[bool] = False  # Whether `rank` calibrates the probabilities.
+    # Whether "no answer" is one of its trees. Then it is scored by its answers, and not its beams.
+    finds_no_answer: ClassVar[bool] = False
+    prior: ClassVar[calibration.Signs] = calibration.UNMEASURED  # Where a fit of confidence starts.
     learns_synthetic_trees: ClassVar[bool] = False  # Whether it has `synthetic_examples`.
 
     constants: tuple[str, ...]
@@ -107,19 +111,31 @@ class Domain(Protocol):
         """Ones that come with their trees. They may draw on the training `problems`."""
         return []
 
-    def rank(
-        self, example: Any, beam: list[Solution], vocabulary: "Vocabulary", weights: ValueWeights
+    def refusals(self, example: Any, vocabulary: "Vocabulary") -> dict[str, str]:
+        """Any reasons why a solver with this vocabulary should not try it, under lasting names."""
+        return {}
+
+    def describe(
+        self, example: Any, beam: Sequence[Solution], vocabulary: "Vocabulary"
     ) -> list[Solution]:
-        """The beam in its final order, with its final probabilities."""
-        return beam
+        """The trees to choose among, with the signs that `calibration` weighs; or one refusal."""
+        return calibration.with_signs(
+            beam, {"any": 1}, lambda each: {calibration.NO_VALUE: each.value is None}
+        )
 
-    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float] | None:
-        """The `weights` for `rank`, if it takes any. With few beams, they may stay near `start`."""
-        return None
+    def explain(
+        self, example: Any, answers: Sequence[Solution], vocabulary: "Vocabulary"
+    ) -> Solution:
+        """The first of the weighed answers, with any reasons for doubt."""
+        best, *others = answers
+        reasons = () if best.confident else calibration.reasons_for_guess((), others)
+        return best._replace(reasons=tuple(reasons))
 
-    def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
-        """What a user is given for a ranked beam."""
-        return [solution for solution in beam if solution.value is not None]
+    def calibration_problems(
+        self, held_out: Sequence[Problem], training: Sequence[Problem]
+    ) -> list[Problem]:
+        """Those that confidence is fitted on. One whose answer is None has none."""
+        return list(held_out)
 
     def write(self, example: Any, tree: Tree) -> str:
         """The tree as a program in Python's syntax, for a language model to imitate."""

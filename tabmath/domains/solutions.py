@@ -16,19 +16,25 @@ class Solution(NamedTuple):
     probability: float
     value: Fraction | str | None
     tree: Tree
-    # The rest is for tables, and the steps also for a program that a model wrote.
     shown: str | None = None  # The answer for people: "$31.44" or "1/3 (about 0.3333)".
     steps: tuple[str, ...] = ()
     cells: tuple[tuple[int, int], ...] = ()  # The row and column in `Problem.rows` of each.
     items: tuple[str, ...] = ()  # Of an answer that is a list.
     reasons: tuple[str, ...] = ()  # Sentences: why there is no answer, or why it is a guess.
-    refused: bool = False  # It has no answer for a fault of the table, such as an error cell.
+    refused: bool = False  # It has no answer for a fault of the question or of its table.
     sources: tuple[str, ...] = ()  # The cells used, in words, and few enough to print.
     signs: Mapping[str, float] | None = None  # What `calibration` judged it by.
 
     @property
     def confident(self) -> bool:
         return self.answer is not None and self.probability >= HIGH_CONFIDENCE
+
+
+NO_ANSWER = Solution(None, "no answer", 0, None, (), reasons=("No likely program has a value.",))
+
+
+def refusal(reason: str) -> Solution:
+    return NO_ANSWER._replace(reasons=(reason,), refused=True)
 
 
 def by_value(beam: Sequence[Solution]) -> list[Solution]:

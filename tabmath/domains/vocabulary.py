@@ -54,6 +54,10 @@ class Vocabulary:
         return FrozenEmbeddings(self.frozen, self.frozen_revision)
 
     @functools.cached_property
+    def letters(self) -> frozenset[str]:
+        return frozenset("".join(self.words))
+
+    @functools.cached_property
     def _ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
 

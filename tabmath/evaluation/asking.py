@@ -49,10 +49,16 @@ class Asker:
         self, problems: Sequence[Problem | str], beam_size: int | None = None
     ) -> list[Outcome]:
         """What `solve` gives for each of the problems, and faster than that in a loop."""
-        return self.answer([self.solver.read(problem) for problem in problems], beam_size)
+        asked = [each if isinstance(each, Problem) else Problem(each) for each in problems]
+        read = [self.solver.read_or_refuse(problem) for problem in asked]
+        found = iter(self.answer([e for e in read if not isinstance(e, Solution)], beam_size))
+        return [
+            Outcome(problem, [each]) if isinstance(each, Solution) else next(found)
+            for problem, each in zip(asked, read, strict=True)
+        ]
 
     def answer(self, examples: Sequence[Example], beam_size: int | None = None) -> list[Outcome]:
-        """As `solve_many`, for problems that the solver has read."""
+        """As `solve_many`, for problems that the solver has read and does not refuse."""
         beams = self.solver.search(examples, beam_size)
         pairs = zip(examples, map(self.solver.answers, beams), strict=True)
         found = [Outcome(example.problem, solutions) for example, solutions in pairs]

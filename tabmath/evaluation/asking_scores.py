@@ -18,7 +18,7 @@ _TOGETHER, _SOLVER = "Together", "Solver alone"
 _MODEL, _UNSURE = "Model, when unsure", "Solver, when unsure"
 _CASES = {
     "sure": "the solver is sure",
-    "refused": "the solver refuses the table",
+    "refused": "the solver refuses the question or its table",
     "unusable": "the problem cannot be used",
     "no_value": "the model gives no value",
     "agreed": "both agree",
@@ -42,7 +42,7 @@ def score_asking(asker: Asker, problems: Sequence[Problem], beam_size: int | Non
         another rule for choosing would need.
     """
     read = [usable.read(asker.solver.domain, problem) for problem in problems]
-    found = iter(asker.answer([each for each in read if not isinstance(each, str)], beam_size))
+    found = iter(asker.solve_many([e.problem for e in read if not isinstance(e, str)], beam_size))
     rows: dict[str, dict[str, Row]] = {_TOGETHER: {}, _SOLVER: {}, _MODEL: {}, _UNSURE: {}}
     failed = {}
     for pid, problem, example in zip(comparison.ids(problems), problems, read, strict=True):

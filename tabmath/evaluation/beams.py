@@ -23,9 +23,10 @@ def result(name: str, attempts: Mapping[str, Attempt], beam_size: int) -> Result
 
 def report(solvers: Mapping[str, lbf.Solver], scored: Sequence[Result], part: str) -> Report:
     """`part` names the problems that were scored."""
-    table = [["", *map(str.capitalize, scored[0].summary), "95% interval of Acc@1", "Problems"]]
+    tops = [name for name in scored[0].summary if name.startswith("acc@")]
+    table = [["", *map(str.capitalize, tops), "95% interval of Acc@1", "Problems"]]
     for each in scored:
-        cells = [f"{value:.2f}" for value in each.summary.values()]
+        cells = [f"{each.summary[name]:.2f}" for name in tops]
         table.append([each.name, *cells, breakdown.interval_text(each.rows), f"{len(each.rows):,}"])
     pictures = gallery.of_attempts(solvers, {each.name: each.details for each in scored})
     notes = [note for each in scored for note in each.notes]

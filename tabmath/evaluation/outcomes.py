@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from tabmath.domains import Solution
+from tabmath.domains.solutions import NO_ANSWER, Solution
 from tabmath.llm import Reply
 from tabmath.problems import Problem
 from tabmath.reports import solutions as reports
@@ -13,7 +13,6 @@ CLOSE_BEHIND = 0.5
 # or if the solver's own answer has less probability than this.
 VERY_UNSURE = 0.05
 
-_NO_ANSWER = Solution(None, "", 0, None, ())
 _TAKEN = {
     "close_behind": "It is the model's, and the solver ranks it close behind its own.",
     "very_unsure": "It is the model's, since the solver's own is very unlikely.",
@@ -21,7 +20,7 @@ _TAKEN = {
 
 
 def is_unsure(solutions: Sequence[Solution]) -> bool:
-    """A fault of the table would stop a model's program too, or be passed over by a wrong one."""
+    """The fault behind a refusal would stop a model's program too, or be passed over."""
     return not (solutions and (solutions[0].confident or solutions[0].refused))
 
 
@@ -37,7 +36,7 @@ class Outcome:
 
     @property
     def solver(self) -> Solution:
-        return self.solutions[0] if self.solutions else _NO_ANSWER
+        return self.solutions[0] if self.solutions else NO_ANSWER
 
     @property
     def best(self) -> Solution:

@@ -1,4 +1,4 @@
-"""Scoring tree solvers: by their beams, or, where a domain gives confidence, by their answers."""
+"""Scoring tree solvers: by their beams or, if a tree may say "no answer", by their answers."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ def load(folders: Sequence[str], by_trees: bool = False) -> dict[str, lbf.Solver
     loaded = [lbf.Solver.load(folder) for folder in folders]
     if len({solver.domain.name for solver in loaded}) > 1:
         raise ValueError("Solvers for tables and for plain problems must be scored apart.")
-    if by_trees and loaded[0].domain.gives_confidence:
+    if by_trees and loaded[0].domain.finds_no_answer:
         raise ValueError("A solver for tables always ranks by values.")
     for solver in loaded if by_trees else ():
         solver.value_weights = None
@@ -57,15 +57,16 @@ def score_solver(
         name: For the result. By default, the solver's.
 
     Returns:
-        The result. Its summary has Acc@k or, for tables, accuracy against coverage.
+        The result. Its summary has accuracy against coverage and, but for tables, Acc@k.
     """
     name, pids = name or solver.name, comparison.ids(problems)
     beam_size = solver.beam_size if beam_size is None else beam_size
     attempts = dict(zip(pids, accuracy.attempt(solver, problems, beam_size), strict=True))
-    if solver.domain.gives_confidence:
+    if solver.domain.finds_no_answer:
         result = confidence.result(name, solver, attempts)
     else:
         result = beams.result(name, attempts, beam_size)
+        confidence.add_coverage(result, solver, attempts)
     if seen := splits.count_seen(problems, solver.trained_on):
         result.notes.insert(0, f"{name}: {seen:,} of these questions are in its training part too.")
     return result
@@ -82,10 +83,11 @@ def report(
     """Scores solvers of one domain, with pictures. `train` is that of the first's run `folder`."""
     scored = [score_solver(solver, problems, beam_size, name) for name, solver in solvers.items()]
     first = next(iter(solvers.values()))
-    if first.domain.gives_confidence:
+    if first.domain.finds_no_answer:
         found = confidence.report(scored)
     else:
         found = beams.report(solvers, scored, source.name_of("test"))
+        found.details |= confidence.page_details(scored)
         if folder:
             beams.add_training(found, first, train, source.name_of("train"), folder)
     found.details["curves"] = folder and pictures.curves_address(folder)

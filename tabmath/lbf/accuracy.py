@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tabmath.domains import Example, Solution
-from tabmath.lbf import usable
+from tabmath.lbf import ranking, usable
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem
 
@@ -33,8 +33,9 @@ def attempt(
     solver: Solver, problems: Sequence[Problem], beam_size: int | None = None
 ) -> list[Attempt]:
     """One for every problem. Those that cannot be used have an empty beam, and so are wrong."""
-    domain = solver.domain  # One that gives confidence may be right to give no answer.
-    read = [usable.read(domain, problem, not domain.gives_confidence) for problem in problems]
+    read = [_read(solver, problem) for problem in problems]
+    if not ranking.keeps_order(solver.domain, solver.value_weights):  # The paper refuses nothing.
+        read = [_unless_refused(solver, each) for each in read]
     beams = iter(solver.search([each for each in read if not isinstance(each, str)], beam_size))
     return [
         Attempt(problem, each, [] if isinstance(each, str) else next(beams))
@@ -42,24 +43,50 @@ def attempt(
     ]
 
 
-def calibrate(solver: Solver, problems: Sequence[Problem]) -> list[Attempt]:
+def calibrate(
+    solver: Solver, problems: Sequence[Problem], training: Sequence[Problem] = ()
+) -> list[Attempt]:
     """Fits the solver's ranking and confidence, in place.
 
     Args:
         solver: Its `value_weights` are replaced. With few problems, they change little.
         problems: With their answers. It must not have been trained on them.
+        training: What it was trained on. Plain problems that are worded like one of these are
+            left out of the fit, since they would flatter it.
 
     Returns:
-        Its attempts at them, as it then ranks them.
+        Its attempts at the problems, as it then ranks them.
     """
-    start, solver.value_weights = solver.value_weights, None
-    attempts = attempt(solver, problems)
-    judged = ((each.beam, each.verdicts()) for each in attempts)
-    solver.value_weights = solver.domain.fit_weights(judged, start)
+    return fit(solver, problems, solver.domain.calibration_problems(problems, training))
+
+
+def fit(solver: Solver, problems: Sequence[Problem], fitted_on: Sequence[Problem]) -> list[Attempt]:
+    """`calibrate`, on what the domain's `calibration_problems` gave."""
+    domain, vocabulary = solver.domain, solver.vocabulary
+    read = {problem: _read(solver, problem) for problem in (*problems, *fitted_on)}
+    answered = [read[problem] for problem in problems if problem.answer is not None]
+    refusals = [domain.refusals(each, vocabulary) for each in answered if not isinstance(each, str)]
+    solver.value_weights = (solver.value_weights or {}) | ranking.waivers(refusals)
+
+    read = {problem: _unless_refused(solver, each) for problem, each in read.items()}
+    examples = {problem: each for problem, each in read.items() if not isinstance(each, str)}
+    decoded = zip(examples.items(), solver.decode([*examples.values()]), strict=True)
+    described = {p: Attempt(p, e, domain.describe(e, beam, vocabulary)) for (p, e), beam in decoded}
+    judged = [(each.beam, each.verdicts()) for each in map(described.get, fitted_on) if each]
+    solver.value_weights = ranking.fit(domain, judged, solver.value_weights)
     return [
-        a if isinstance(a.example, str) else a._replace(beam=solver.rank(a.example, a.beam))
-        for a in attempts
+        Attempt(p, read[p], solver.rank(examples[p], described[p].beam) if p in examples else [])
+        for p in problems
     ]
+
+
+def _read(solver: Solver, problem: Problem) -> Example | str:
+    needs_answer = problem.answer is not None and not solver.domain.finds_no_answer
+    return usable.read(solver.domain, problem, needs_answer)
+
+
+def _unless_refused(solver: Solver, read: Example | str) -> Example | str:
+    return read if isinstance(read, str) else solver.refusal(read) or read
 
 
 def accuracies(attempts: Sequence[Attempt], beam_size: int = 5) -> dict[str, float]:

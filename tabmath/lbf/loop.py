@@ -109,6 +109,7 @@ class _Trainer(Trainer[_Progress]):
         origin = initialization.origin(settings, self.domain, start, cache_dir)
         self.vocabulary = origin.vocabulary.extended(examples, settings.min_count)
         self.trained_on = frozenset(fingerprints(problems)).union(start.trained_on if start else ())
+        self.fitted_on = self.domain.calibration_problems(tuning, [e.problem for e in examples])
         self.groups = batches.group(
             examples, self.vocabulary, self.method.uses_gold, settings.epochs
         )
@@ -209,7 +210,10 @@ class _Trainer(Trainer[_Progress]):
         """The solver as it stands, with its ranking fitted, and how it does on the tuning part."""
         fits = self.settings.ranking == "values"
         solver = self.solver(devices.local(self.state.params), self.start_weights if fits else None)
-        attempts = (accuracy.calibrate if fits else accuracy.attempt)(solver, self.tuning)
+        if fits:
+            attempts = accuracy.fit(solver, self.tuning, self.fitted_on)
+        else:
+            attempts = accuracy.attempt(solver, self.tuning)
         return solver, accuracy.accuracies(attempts, self.settings.beam_size)
 
     @override

@@ -105,7 +105,7 @@ class TrainSettings:
             raise ValueError(
                 f"Trees over {kind.name} cannot be fixed; use {method}, not {self.method}."
             )
-        if kind.gives_confidence and not (self.features and self.ranking == "values"):
+        if kind.finds_no_answer and not (self.features and self.ranking == "values"):
             raise ValueError(f"A solver for {kind.name} always has features, and ranks by values.")
 
         lr, decay = (6e-3, 0.03) if self.optimizer == "muon" else (2.5e-3, 1e-5)

@@ -10,11 +10,12 @@ import jax
 import numpy as np
 
 from tabmath import domains, shipped
-from tabmath.domains import Domain, Example, Solution, programs
+from tabmath.domains import Domain, Example, Solution, programs, solutions
 from tabmath.domains.arrays import NO_PROBLEM, Batch
+from tabmath.domains.protocol import UnanswerableError
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.formats import SOLVER_FILE
-from tabmath.lbf import batches, beams, encoders
+from tabmath.lbf import batches, beams, encoders, ranking
 from tabmath.lbf.decoding import Params
 from tabmath.lbf.settings import check_beam_size, domain_settings
 from tabmath.networks import compiled
@@ -37,7 +38,7 @@ class Solver:
     constants: tuple[str, ...]
     name: str = "GTS"
     trained_on: frozenset[int] = frozenset()  # The questions' `fingerprints`.
-    value_weights: dict[str, float] | None = None  # For its domain's `rank`.
+    value_weights: dict[str, float] | None = None  # Those of `ranking`.
     model_config: str | None = None  # The name of the pretrained encoder that it began with.
     domain: Domain = None  # type: ignore[assignment]  # By default, that of its network.
     beam_size: int = 5  # Its default, and that which its `value_weights` were fitted with.
@@ -65,6 +66,7 @@ class Solver:
 
         Returns:
             The most probable answers, best first, each with its most probable expression.
+            Where there is none, the first has the answer None, and says why.
         """
         return self.solve_many([problem], beam_size)[0]
 
@@ -72,24 +74,51 @@ class Solver:
         self, problems: Sequence[Problem | str], beam_size: int | None = None
     ) -> list[list[Solution]]:
         """What `solve` gives for each of the problems, and faster than that in a loop."""
-        found = self.search([self.read(problem) for problem in problems], beam_size)
-        return [self.answers(beam) for beam in found]
+        read = [self.read_or_refuse(problem) for problem in problems]
+        found = iter(self.search([e for e in read if not isinstance(e, Solution)], beam_size))
+        return [[e] if isinstance(e, Solution) else self.answers(next(found)) for e in read]
 
     def answers(self, beam: Sequence[Solution]) -> list[Solution]:
         """What `solve` makes of a beam from `search`."""
-        return self.domain.answers(beam, self.value_weights)
+        return ranking.answers(self.domain, beam, self.value_weights)
 
     def read(self, problem: Problem | str) -> Example:
         problem = problem if isinstance(problem, Problem) else Problem(problem)
         try:
             return self.domain.read(problem)
         except ValueError as error:
-            raise ValueError(f"{problem.name}: {error}") from None
+            raise ValueError(f"{problem.name}: {error}") from error
+
+    def read_or_refuse(self, problem: Problem | str) -> Example | Solution:
+        """The example, or else a solution that says why the question gets no answer."""
+        try:
+            example = self.read(problem)
+        except ValueError as error:
+            if isinstance(error.__cause__, UnanswerableError):
+                return solutions.refusal(str(error.__cause__))
+            raise
+        return solutions.refusal(reason) if (reason := self.refusal(example)) else example
+
+    def refusal(self, example: Example) -> str | None:
+        """Why it does not try the question, if it does not."""
+        return ranking.refusal(self.domain.refusals(example, self.vocabulary), self.value_weights)
 
     def search(
         self, examples: Sequence[Example], beam_size: int | None = None
     ) -> list[list[Solution]]:
-        """Each example's beam, as its domain ranks it. It may hold trees that have no value."""
+        """Each example's beam, ranked. It may hold trees that have no value."""
+        pairs = zip(examples, self.decode(examples, beam_size), strict=True)
+        if ranking.keeps_order(self.domain, self.value_weights):
+            return [beam for _, beam in pairs]
+        return [self.rank(e, self.domain.describe(e, beam, self.vocabulary)) for e, beam in pairs]
+
+    def rank(self, example: Example, described: Sequence[Solution]) -> list[Solution]:
+        return ranking.rank(self.domain, example, described, self.vocabulary, self.value_weights)
+
+    def decode(
+        self, examples: Sequence[Example], beam_size: int | None = None
+    ) -> list[list[Solution]]:
+        """Each example's beam, in the network's own order and with its own probabilities."""
         beam_size = self.beam_size if beam_size is None else beam_size
         check_beam_size(beam_size)
         # All are dispatched first, so that the device works while the host writes solutions.
@@ -98,20 +127,17 @@ class Solver:
             for whole in batches.group(examples, self.vocabulary)
             for batch in _in_batches(whole)
         ]
-        solutions = {}
+        decoded = {}
         for problems, found in running:
             rows = (np.asarray(array).tolist() for array in (problems, *found))
             for index, trees, log_probs in zip(*rows, strict=True):
                 if index != NO_PROBLEM:
-                    solutions[index] = [
+                    decoded[index] = [
                         examples[index].solution(programs.without_padding(tree), math.exp(log_prob))
                         for tree, log_prob in zip(trees, log_probs, strict=True)
                         if log_prob > IMPOSSIBLE / 2
                     ]
-        return [self.rank(example, solutions[index]) for index, example in enumerate(examples)]
-
-    def rank(self, example: Example, beam: list[Solution]) -> list[Solution]:
-        return self.domain.rank(example, beam, self.vocabulary, self.value_weights)
+        return [decoded[index] for index in range(len(examples))]
 
     def _beams(self, batch: Batch, width: int) -> list[jax.Array]:
         """The fields of `beams.Beams`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tabmath.domains import Solution
+from tabmath.domains.solutions import NO_ANSWER, Solution
 from tabmath.problems import Problem
 
 _WORTH_SHOWING = 0.02
@@ -10,15 +10,13 @@ _WORTH_SHOWING = 0.02
 
 def of_solver(problem: Problem, solutions: Sequence[Solution]) -> str:
     """The best answer with its confidence and working, or why there is none; then any others."""
-    if not solutions:
-        return "Answer: none\nNone of the solver's best expressions has a value."
-    best, *others = solutions
+    best, *others = solutions or [NO_ANSWER]
     if best.answer is None:
         lines = ["Answer: none", *_why_none(problem, best)]
-    elif not best.steps:
-        return _listed(solutions)
     else:
-        lines = [f"Answer: {_shown(best)}", *_confidence(best), *_working(best)]
+        # A table's expression only says its steps again.
+        whole = [] if problem.table else [f"Expression: {best.expression} = {best.answer}"]
+        lines = [f"Answer: {_shown(best)}", *_confidence(best), *whole, *_working(best)]
     likely = (e for e in others if e.answer is not None and e.probability >= _WORTH_SHOWING)
     return "\n".join([*lines, *(f"Or else ({_chance(e)}): {_with_source(e)}" for e in likely)])
 
@@ -41,14 +39,6 @@ def second_opinion(model: Solution, solver: Solution) -> str:
     if model.value == solver.value:
         return f"The model agrees, from {model.expression}"
     return f"The model differs: {_with_source(model)}"
-
-
-def _listed(solutions: Sequence[Solution]) -> str:
-    """Expressions that need no steps, each with its probability."""
-    best = solutions[0]
-    lines = (f"{each.probability:7.1%}  {each.expression} = {each.answer}" for each in solutions)
-    doubt = [] if best.confident else _confidence(best)
-    return "\n".join([f"Answer: {best.answer}", *lines, *doubt])
 
 
 def _confidence(best: Solution) -> list[str]:

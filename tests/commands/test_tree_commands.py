@@ -45,6 +45,7 @@ def test_faulty_problems_are_listed_and_count_as_wrong():
     assert (results["count"], results["correct"]) == (16, 14)
     assert results["acc"] == results["acc@1"] > results["acc@5"]
     assert sorted(results["faults"]["fold1_test"].values()) == [["17"], ["18"]]
+    assert [each["answered"] for each in results["coverage"] if each["confidence"] >= 0.9] == [0, 0]
     page = Path("runs/gold/report.html").read_bytes().decode()
     assert all(text in page for text in ("holds no number", "Attention", "Buffers", "<svg"))
 
@@ -70,14 +71,16 @@ def test_evaluate_sets_solvers_side_by_side(capsys):
 
 def test_solve(capsys):
     cli.run("solve", ["--ckpt=runs/gold", "--question=原价１,２００元，降价25%，现价多少元？"])
-    answer, best, *others = capsys.readouterr().out.splitlines()
-    assert answer == "Answer: 900" and best.endswith("1200 * (1 - 25%) = 900") and others
+    printed = capsys.readouterr().out
+    assert printed.startswith("Answer: 900\nConfidence: low") and "not been measured" in printed
+    assert "1200 * (1 - 25%) = 900\nSteps:\n  1. 1 - 25%: 0.75\n  2. 1200 * 0.75: 900" in printed
+    cli.run("solve", ["--ckpt=runs/gold", "--question=How many #s?"])
+    assert capsys.readouterr().out == "Answer: none\nThe question holds no number.\n"
 
 
 @pytest.mark.parametrize(
     ("command", "arguments", "cause"),
     [
-        ("solve", ["--ckpt=runs/gold", "--question=How many #s?"], "no number"),
         ("solve", ["--ckpt=data", "--question=1"], "not a tree solver"),
         ("solve", ["--ckpt=runs/gold"], "--question"),
         ("evaluate", ["--ckpt=runs/gold", "--test_split=fold0"], "training problems too"),

@@ -24,7 +24,7 @@ def guess(value, probability, **more):
 class Guesser:
     def __init__(self, domain, candidates):
         self.domain, self.candidates = domains.named(domain)(), candidates
-        self.read, self.answers = self.domain.read, list
+        self.read_or_refuse, self.answers = self.domain.read, list
 
     def search(self, examples, beam_size):
         return [self.candidates(example.problem) for example in examples]

@@ -112,8 +112,8 @@ def test_solutions_are_exact(solver):
         assert all(equations.value(equations.parse(s.expression)) == s.value for s in solutions)
     by_zero = solver.solve("10元买0本书，每本多少元？")
     assert by_zero and all(solution.answer for solution in by_zero)
-    with pytest.raises(ValueError, match="no number"):
-        solver.solve("每本多少元？")
+    (refusal,) = solver.solve("每本多少元？")
+    assert refusal.answer is None and "no number" in refusal.reasons[0]
 
 
 def test_pictures_show_the_trees_and_keep_text_as_text(run, solver):

@@ -6,12 +6,22 @@ from typing import override
 
 from tabmath import domains
 from tabmath.data import everyday
-from tabmath.domains import solutions
-from tabmath.domains.arithmetic import arrays, evaluator, examples, fixing, ranking, search, text
+from tabmath.domains.arithmetic import (
+    alterations,
+    arrays,
+    confidence,
+    evaluator,
+    examples,
+    fixing,
+    patterns,
+    refusals,
+    search,
+    text,
+)
 from tabmath.domains.arithmetic.examples import Example
 from tabmath.domains.arithmetic.operators import OPERATORS
 from tabmath.domains.programs import Tree
-from tabmath.domains.protocol import Domain, Fixer, Judged, ValueWeights
+from tabmath.domains.protocol import Domain, Fixer
 from tabmath.domains.solutions import Solution
 from tabmath.domains.vocabulary import Vocabulary
 from tabmath.networks.gts import Gts
@@ -30,6 +40,7 @@ class Arithmetic(Domain):
     default_constants = ("1", "3.14")
     unusable_answer = "The answer is not one number."
     fixer = Fixer(evaluator.reaches, fixing.m_fix)
+    prior = confidence.PRIOR
     operators = OPERATORS
     to_arrays = staticmethod(arrays.to_arrays)
 
@@ -66,16 +77,24 @@ class Arithmetic(Domain):
         return everyday.generate(count)
 
     @override
-    def rank(
-        self, example: Example, beam: list[Solution], vocabulary: Vocabulary, weights: ValueWeights
+    def refusals(self, example: Example, vocabulary: Vocabulary) -> dict[str, str]:
+        return refusals.of(example.reading, vocabulary)
+
+    @override
+    def describe(
+        self, example: Example, beam: Sequence[Solution], vocabulary: Vocabulary
     ) -> list[Solution]:
-        return ranking.rank(beam, weights) if weights else beam
+        return confidence.described(example, beam, vocabulary)
 
     @override
-    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float]:
-        return ranking.fit(beams)
+    def explain(
+        self, example: Example, answers: Sequence[Solution], vocabulary: Vocabulary
+    ) -> Solution:
+        return confidence.explained(example, answers, vocabulary)
 
     @override
-    def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
-        valued = super().answers(beam, weights)
-        return solutions.merge(valued) if weights else valued
+    def calibration_problems(
+        self, held_out: Sequence[Problem], training: Sequence[Problem]
+    ) -> list[Problem]:
+        novel = patterns.novel(held_out, training)
+        return novel + alterations.of(novel)

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from tabmath import equations, numerals
 from tabmath.domains import tolerances
-from tabmath.domains.arithmetic import cues, features, reader
+from tabmath.domains.arithmetic import cues, explanation, features, reader
 from tabmath.domains.arithmetic.operators import FIRST_OPERAND
 from tabmath.domains.programs import PAD, Tree, largest_explored
 from tabmath.domains.solutions import Solution
@@ -108,11 +108,9 @@ class Example:
         return (token for row in features.with_words(self.reading, with_features) for token in row)
 
     def solution(self, tree: Tree, probability: float) -> Solution:
-        value, answer = equations.value(self.expression(tree)), None
-        if value is not None:
-            fractions = any(not isinstance(x, str) and "/" in x.text for x in self.items(tree))
-            answer = equations.number_text(value, as_fraction=fractions)
-        return Solution(answer, self.text(tree), probability, value, tree)
+        terms = [x if isinstance(x, str) else (x.value, x.text) for x in self.items(tree)]
+        value, answer, shown, steps = explanation.work_out(terms)
+        return Solution(answer, self.text(tree), probability, value, tree, shown, steps)
 
     def items(self, tree: Iterable[int]) -> list[str | Operand]:
         vocabulary: tuple[str | Operand, ...] = (*OPERATORS, *self.operands)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from tabmath import equations, limits
+from tabmath.domains.protocol import UnanswerableError
 from tabmath.domains.vocabulary import NUMBER
 from tabmath.numerals import implied, questions
 
@@ -72,7 +73,7 @@ def read(question: str, thorough: bool = False) -> Reading:
     limits.check(len(words), MAX_WORDS, "words")
     limits.check(len(slots), MAX_NUMBERS, "numbers")
     if not slots:
-        raise ValueError("The question holds no number.")
+        raise UnanswerableError("The question holds no number.")
     if any(abs(slot.value) > equations.LARGEST for slot in slots):
         raise ValueError(f"The question holds a number above {equations.LARGEST:.0e}.")
     return Reading(words, slots)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Self, override
 
 from tabmath import domains
-from tabmath.domains import calibration, notation, solutions
+from tabmath.domains import notation
 from tabmath.domains.operators import Operator
 from tabmath.domains.programs import Tree
-from tabmath.domains.protocol import Domain, Judged, ValueWeights
+from tabmath.domains.protocol import Domain
 from tabmath.domains.solutions import Solution
 from tabmath.domains.tables import (
     arrays,
@@ -30,7 +30,6 @@ from tabmath.problems import Problem
 
 _MOST_LABELS = 8
 _ON_REAL_TABLES = 0.35  # The share of the synthetic problems.
-_NO_ANSWER = Solution(None, "no answer", 0, None, (), reasons=("No likely program has a value.",))
 
 
 @domains.register
@@ -40,7 +39,8 @@ class Tables(Domain):
     name = "tables"
     example_type, network_type = TableExample, TableGts
     max_tree_size = MAX_TREE_SIZE
-    freezes_encoder = gives_confidence = learns_synthetic_trees = True
+    freezes_encoder = finds_no_answer = learns_synthetic_trees = True
+    prior = confidence.PRIOR
     to_arrays = staticmethod(arrays.to_arrays)
 
     def __init__(self, constants: Sequence[str] = (), tokens: Sequence[str] = ()) -> None:
@@ -96,25 +96,16 @@ class Tables(Domain):
         return synthetic.generate(count - len(on_theirs), self.language) + on_theirs
 
     @override
-    def rank(
-        self,
-        example: TableExample,
-        beam: list[Solution],
-        vocabulary: Vocabulary,
-        weights: ValueWeights,
+    def describe(
+        self, example: TableExample, beam: Sequence[Solution], vocabulary: Vocabulary
     ) -> list[Solution]:
-        return confidence.ranked(example, beam, vocabulary, weights)
+        return confidence.described(example, beam, vocabulary)
 
     @override
-    def fit_weights(self, beams: Judged, start: ValueWeights = None) -> dict[str, float]:
-        described = [(beam, verdicts) for beam, verdicts in beams if beam and beam[0].signs]
-        return calibration.fit(described, start or confidence.PRIOR)
-
-    @override
-    def answers(self, beam: Sequence[Solution], weights: ValueWeights) -> list[Solution]:
-        """Having no answer can only come first."""
-        best, *others = solutions.merge(beam) or [_NO_ANSWER]
-        return [best, *(each for each in others if each.value is not None)]
+    def explain(
+        self, example: TableExample, answers: Sequence[Solution], vocabulary: Vocabulary
+    ) -> Solution:
+        return confidence.explained(example, answers, vocabulary)
 
     @override
     def write(self, example: TableExample, tree: Tree) -> str:

@@ -3,7 +3,8 @@
 import pytest
 from table_trees import read, solved, tree
 
-from tabmath.domains.tables import confidence
+from tabmath import domains
+from tabmath.lbf import ranking
 
 BROKEN = "Item | Price | Sold\nPen | $2 | 30\nMop | #REF! | 12\nTape | $3 | 5\nRake | $9 | 1"
 MIXED = BROKEN.replace("#REF!", "€4")
@@ -92,7 +93,8 @@ def test_a_rows_total_does_not_depend_on_another_rows_error():
 def ranked(*trees):
     example = read("What is the price of a mop?", BROKEN)
     beam = [example.solution(tree(example, *written.split()), p) for written, p in trees]
-    return confidence.ranked(example, beam, {"what", "price"}, None)
+    domain, known = domains.named("tables")(), {"what", "price"}
+    return ranking.rank(domain, example, domain.describe(example, beam, known), known, None)
 
 
 @pytest.mark.parametrize("chance", [0.9, 0.41])

@@ -6,6 +6,7 @@ import random
 import pytest
 from table_trees import read, tree
 
+from tabmath.domains import calibration
 from tabmath.domains.tables import confidence, excerpts, features, search, signs
 from tabmath.domains.tables.operators import ANSWER, OPERATORS
 from tabmath.problems import WTQ
@@ -90,16 +91,20 @@ def test_no_stage_crashes(seed):
             assert all(map(math.isfinite, judge.of_tree(solution).values()))
 
 
+def weighed(example, beam):
+    return calibration.weigh(confidence.described(example, beam, ()), confidence.PRIOR)
+
+
 def test_a_count_is_judged_when_its_option_has_words():
     example = read("How many items are there?", choices=["3 items", "4 items"])
     beam = [example.solution(tree(example, "count", "all", "all"), 1)]
-    assert confidence.ranked(example, beam, (), None)[0].answer == "4 items"
+    assert weighed(example, beam)[0].answer == "4 items"
 
 
 def test_a_probability_that_underflowed_is_a_guess():
     example = read("What does the mop cost?")
     beam = [example.solution(tree(example, "total", "Price", "Mop"), 0.0)]
-    assert not confidence.ranked(example, beam, (), None)[0].confident
+    assert not weighed(example, beam)[0].confident
 
 
 def test_a_huge_amount_beside_dates_is_not_before_any_year():
