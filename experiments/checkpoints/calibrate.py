@@ -9,6 +9,8 @@ from pathlib import Path
 
 from tabmath import Problem, data, lbf
 from tabmath.data import splits
+from tabmath.formats import SOLVER_FILE
+from tabmath.training import checkpoints
 
 PROBLEMS = Path(__file__).parents[1] / "problems"
 PEOPLES = [("wtq", "valid"), ("tatqa", "valid")]
@@ -44,4 +46,6 @@ if __name__ == "__main__":
         lbf.calibrate(solver, *of_plain(name, data_root))
     else:
         lbf.calibrate(solver, of_tables(name, data_root))
-    solver.save(folder, half=True)
+    # The network stays as it was stored, in however few bits.
+    arrays, stored = checkpoints.load(path := Path(folder, SOLVER_FILE))
+    checkpoints.save(path, arrays, stored | {"value_weights": solver.value_weights})

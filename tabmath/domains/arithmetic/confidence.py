@@ -15,6 +15,7 @@ _WORDINGS = {
     "unheeded": "The steps may not do all that the question's words ask.",
     "other thing summed": "The steps count something other than what is asked for.",
     "stray number used": "The steps use a number that seems to have nothing to do with the rest.",
+    "strong cue unmet": "The question may need a conversion that the steps do not make.",
     "part of a thing": "The question seems to ask for a whole number.",
     "negative": "The answer is negative.",
     "several questions": "The text asks more than one question.",

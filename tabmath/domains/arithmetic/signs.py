@@ -91,6 +91,7 @@ class Judge:
             "constants": min(constants, _MOST),
             "unheeded": sum(not set(wanted) & set(operators) for wanted in self.telling),
             **{f"has {sign}": 1 for sign in operators},
+            **dict.fromkeys(self._of_cues(solution.tree), 1),
             **dict.fromkeys(self._of_steps(solution.tree), 1),
         }
         return _present(signs | self._of_numbers(solution.tree))
@@ -125,6 +126,14 @@ class Judge:
             and any(thing & story.counted for thing in story.things)
             and any(not thing & story.counted for thing in things),
         }
+
+    def _of_cues(self, tree: Tree) -> Iterator[str]:
+        """Hours beside minutes call for a 60, whether or not the solver has that constant."""
+        used = [item for item in self.example.expression(tree) if not isinstance(item, str)]
+        cues = self.example.cues
+        for strength in set(cues.values()):
+            is_met = any(cues.get(value) == strength for value in used)
+            yield f"{strength} cue {'met' if is_met else 'unmet'}"
 
     def _is_stray(self, index: int) -> bool:
         """Whether its clause has nothing in common with the question or another number's."""
