@@ -69,7 +69,14 @@ def _parse(data: np.ndarray, width: int, separator: str) -> pa.Table:
             column_types=dict.fromkeys(names, pa.string()), check_utf8=False
         ),
     )
-    return pa.table(list(map(pc.utf8_trim_whitespace, table.columns)), names)
+    return pa.table(list(map(_trimmed, table.columns)), names)
+
+
+def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The bytes show quickly that most columns have no space at all. Signed, to catch any other."""
+    letters = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    has_spaces = any((each <= ord(" ")).any() for each in letters)
+    return pc.utf8_trim_whitespace(column) if has_spaces else column
 
 
 def _filled_widths(table: pa.Table) -> np.ndarray:

@@ -27,9 +27,8 @@ class Block:
         self.lines = first_line + np.flatnonzero(ending)  # On which each row ends.
         self._first_lines = np.append(first_line, self.lines + 1)[:-1]
         marks = np.flatnonzero(self._data == self._mark)
-        self.widths = (
-            np.diff(marks[~self._is_quoted(marks)].searchsorted(self._ends), prepend=0) + 1
-        )
+        marks = marks[~self._is_quoted(marks)] if len(self._opens) else marks
+        self.widths = np.diff(marks.searchsorted(self._ends), prepend=0) + 1
 
     def _find_quotes(self) -> None:
         """A run of quotes of even length neither opens nor closes a cell.

@@ -83,7 +83,8 @@ class Reader:
         if not filled or any(map(CODE.fullmatch, filled)):
             return None
         ways = Habits.of(header, filled, commas)
-        seen = [(q, whole) for q, whole in (_seen(text, ways) for text in filled) if q]
+        each_once = {text: _seen(text, ways) for text in set(filled)}
+        seen = [(q, whole) for q, whole in map(each_once.__getitem__, filled) if q]
         errors = sum(bool(_SHEET_ERROR.fullmatch(text)) for text in filled)
         if len(seen) + errors < _LEAST_VALUED * len(filled):
             return None

@@ -35,7 +35,7 @@ def said(data: Sheet, labels: dict[int, Texts], measures: list[int]) -> np.ndarr
     is_first = np.ones(len(data), bool)
     for index, texts in labels.items():
         if data.initials[:, index].max() >= ord("A") or len(data) <= SMALL:
-            levels = totals.named(texts.array)
+            levels = totals.named(texts.array) if len(data) <= SMALL else _named_once(texts)
             _doubt_name(levels, texts, data, measures)
             # After another label, "Total" may be a kind of eclipse, and a hint is one word.
             later = np.flatnonzero(~is_first & (levels > totals.PLAIN))
@@ -50,6 +50,14 @@ def said(data: Sheet, labels: dict[int, Texts], measures: list[int]) -> np.ndarr
                 found[(found == totals.TOTAL) & ~filled] = totals.CERTAIN
     found[is_first] = totals.UNNAMED
     return found
+
+
+def _named_once(texts: Texts) -> np.ndarray:
+    """A long column of labels mostly repeats a few."""
+    sample = texts.take(spread(len(texts), SMALL))
+    if len(sample.unique) > 0.9 * len(sample):
+        return totals.named(texts.array)
+    return totals.named(texts.distinct)[texts.codes]
 
 
 def _doubt_name(levels: np.ndarray, texts: Texts, data: Sheet, measures: list[int]) -> None:

@@ -72,6 +72,8 @@ class Texts:
     def blank(self) -> np.ndarray:
         if isinstance(self._source, list):
             return np.array([text.lower() in BLANKS for text in self._source], bool)
+        if "_encoded" in vars(self):
+            return self.unique.blank[self.codes]
         found = pc.is_in(pc.ascii_lower(self._source), pa.array(sorted(BLANKS)))
         return found.to_numpy(zero_copy_only=False)
 
@@ -84,6 +86,6 @@ class Texts:
 
     def take(self, places: np.ndarray) -> "Texts":
         places = np.asarray(places, np.int64)
-        if isinstance(self._source, list):
+        if isinstance(self._source, list) and len(places) <= FEW:
             return Texts.of([self._source[place] for place in places.tolist()])
-        return Texts.of(self._source.take(places))
+        return Texts.of(self.array.take(places))

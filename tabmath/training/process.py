@@ -37,6 +37,7 @@ def keep_freed_memory() -> None:
 
 def start_quickly() -> None:
     """For a process that spends most of its life importing."""
+    keep_freed_memory()  # Page faults are also much of the time that a large table takes.
     # Imports leave little garbage, and there is no point in collecting any on the way out.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

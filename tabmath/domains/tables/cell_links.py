@@ -94,7 +94,7 @@ def _has_few_texts(names: Names, is_named: bool) -> bool:
 def _is_all_read_as_text(names: Names) -> bool:
     line = names.grid.columns[names.column]
     is_text = not line.numbers or line.numbers.loose
-    return is_text and len(line.texts.distinct) <= row_names.MOST_TEXTS
+    return is_text and names.is_whole
 
 
 def _fragments(names: Names, matcher: Matcher) -> Iterator[Link]:

@@ -97,8 +97,16 @@ def _of_dates(line: Line, part: Part) -> Line | None:
     # A row may have huge amounts beside its dates, and each year up to the last is given a text.
     sizes = np.clip(line.numbers.common(known).value.sizes, 1, _LAST_DAY)
     ordinals = np.where(known, sizes, _EPOCH).astype(int)
-    values = part.of_days((ordinals - _EPOCH).astype("datetime64[D]"))
+    first, last = ordinals.min(), ordinals.max()
+    if last - first < len(ordinals):  # A calendar is slow, so it is asked once for each day.
+        values = part.of_days(_as_days(np.arange(first, last + 1)))[ordinals - first]
+    else:
+        values = part.of_days(_as_days(ordinals))
     return _of_whole_numbers(line, values, known, MONTHS if part is MONTH else None)
+
+
+def _as_days(ordinals: np.ndarray) -> np.ndarray:
+    return (ordinals - _EPOCH).astype("datetime64[D]")
 
 
 def _of_whole_numbers(

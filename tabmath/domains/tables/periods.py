@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _QUARTERS = {f"q{number}": number for number in range(1, 5)}
 def in_column(grid: Grid, column: int, matcher: Matcher) -> list[Link]:
     """A month that the column lacks in that year selects no row, and so never another year's."""
     line, question = grid.columns[column], matcher.question
+    if not any(map(_may_be_period, question, matcher.aliases)):
+        return []  # Which spares taking a large column's dates apart.
     if line.holds_dates:
         years, months = (_values(parts.of(line, part)) for part in (parts.YEAR, parts.MONTH))
     else:
@@ -31,7 +33,7 @@ def in_column(grid: Grid, column: int, matcher: Matcher) -> list[Link]:
     found = [*_decades(question, years)] if years is not None else []
     if months is not None:
         found += _parts_of_years(matcher, months, years)
-    if months is not None and years is not None and len(np.unique(years[years > 0])) > 1:
+    if months is not None and years is not None and _are_several(years[years > 0]):
         taken = {position for _, positions, _ in found for position in positions}
         found += [
             (word.text, (position,), years == year)
@@ -45,10 +47,19 @@ def in_column(grid: Grid, column: int, matcher: Matcher) -> list[Link]:
     ]
 
 
+def _may_be_period(word: Word, aliases: Iterable[str]) -> bool:
+    is_quarter = not _QUARTERS.keys().isdisjoint({word.key, *aliases})
+    return is_quarter or word.key in _MONTHS or word.text.isdecimal()
+
+
 def _values(line: Line | None) -> np.ndarray | None:
     if not (line and (numbers := line.numbers)):
         return None
     return np.where(numbers.known, numbers.common(numbers.known).value.sizes, 0)
+
+
+def _are_several(years: np.ndarray) -> bool:
+    return bool((years != years[:1]).any())
 
 
 def _year(word: Word) -> int | None:

@@ -146,7 +146,10 @@ def _firsts(groups: np.ndarray, mask: np.ndarray) -> np.ndarray:
     places = mask.nonzero()[0]
     if len(places) < 2:
         return places
-    return np.sort(places[np.unique(groups[places], return_index=True)[1]])
+    selected = groups[places]
+    firsts = np.full(selected.max() + 1, len(mask))
+    np.minimum.at(firsts, selected, places)
+    return places[firsts[selected] == places]
 
 
 def _by_frequency(pick: Callable, groups: np.ndarray, mask: np.ndarray) -> np.ndarray:
