@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 def read(path: str | Path, *, unanswered: bool = False) -> list[Problem]:
     """Each needs a question and an answer. Without an `id`, problems are numbered from 1.
 
-    With `unanswered`, a JSON problem's answer may be null or missing: its table has none.
+    With `unanswered`, a JSON problem's answer may be null, or with a table missing: it has none.
     """
     path = Path(path).expanduser()
     readers = {".jsonl": _json_lines, ".json": _json}
@@ -48,7 +48,8 @@ def read(path: str | Path, *, unanswered: bool = False) -> list[Problem]:
         try:
             cells = _cells(record)
             unknown |= _unknown_columns(cells)
-            problem = _to_problem(cells, number, unanswered)
+            may_lack = unanswered and ("table" in cells or record.get("answer", "") is None)
+            problem = _to_problem(cells, number, may_lack)
             if problems.setdefault(str(problem.pid), problem) is not problem:
                 raise ValueError(f"An earlier problem has the id {problem.pid} too.")
         except ValueError as error:
@@ -98,7 +99,7 @@ def _advice(name: str, cells: dict[str, Any]) -> str | None:
 
 
 def _to_problem(cells: dict[str, Any], number: int, unanswered: bool) -> Problem:
-    required = ("question",) if unanswered and "table" in cells else _REQUIRED
+    required = ("question",) if unanswered else _REQUIRED
     if missing := [name for name in required if name not in cells]:
         raise ValueError(f"It has no {missing[0]}.")
     fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}

@@ -137,7 +137,7 @@ class More:
         None, "Sets whose training and tuning parts are added, as in tatqa."
     )
     more_tuning: tuple[str, ...] | None = setting(
-        None, "Files of problems to tune on too. A null answer means that the table has none."
+        None, "Files of problems to tune on too. A null answer means that there is none."
     )
 
     def added(

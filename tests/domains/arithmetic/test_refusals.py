@@ -108,9 +108,17 @@ def test_other_ways_to_ask_are_taken(solvers, name, question):
     assert not refused(solvers[name], question)
 
 
-def test_typed_questions_are_taken(solvers):
-    problems = own.read(ROOT / "tests/lbf/typed_english.csv")
-    assert not any(refused(solvers["english"], each) for each in problems)
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("english", "tests/lbf/typed_english.csv"),
+        ("english", "experiments/problems/plain/english.jsonl"),
+        ("math23k", "experiments/problems/plain/chinese.jsonl"),
+    ],
+)
+def test_typed_questions_are_taken(solvers, name, path):
+    problems = own.read(ROOT / path, unanswered=True)
+    assert not [p.question for p in problems if p.answer and refused(solvers[name], p)]
 
 
 @pytest.mark.slow
