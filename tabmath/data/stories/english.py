@@ -92,11 +92,12 @@ def polish(text: str, draw: random.Random) -> str:
     her or his.
     """
     topic, named = "", {gender: set[str]() for gender in _PRONOUNS}
+    body = text.rfind(". ")  # The question has to be the clearest.
 
     def refer(match: re.Match[str]) -> str:
         nonlocal topic
         role, gender, name, owning = match.groups("")
-        is_clear = topic == gender + name or named[gender] == {name}
+        is_clear = named[gender] == {name} or (topic == gender + name and match.end() < body)
         is_pronoun = role == "%" or (role and is_clear and draw.random() < 0.8)
         is_first = not any(named.values())
         named[gender].add(name)

@@ -12,7 +12,7 @@ _FACT = re.compile(r"(.*?) ?<(?:(\w+):)?(.*?)> \(([+-]?)(.*?)\)(.*)")
 _FACT_WITH_NO_SUBJECT = re.compile(r"\(([+-]?)(.*?)\) <(?:(\w+):)?(.*?)>(.*)")
 _VERB = re.compile(r"<(?:(\w+):)?(.*?)(\+?)>")
 STUFF = re.compile(
-    r"(?:cup|gallon|liter|ounce|pound|\w*gram|quart|pint|ton|yard|\w*meter)s of (.*[^s])$"
+    r"(?:cup|inche|gallon|liter|ounce|pound|\w*gram|quart|pint|ton|yard|\w*meter)s of (\w*[^s])$"
 )
 _IN_ALL = re.compile(r" ?\b(?:in all|al(?:l )?together|(?:in )?total|combined)$")
 _ASKED_AS = dict.fromkeys(("miles", "kilometers"), "far") | {"hours": "long", "minutes": "long"}
@@ -90,6 +90,9 @@ def read(text: str, tense: str) -> Fact | str:
 def question(fact: Fact, draw: random.Random, noun_is_plain: bool = False) -> str:
     """`noun_is_plain` if the story counts nothing else, so that the noun can go unsaid."""
     chance, asked = draw.random(), fact.asked
+    if chance > 0.9 and (in_all := _IN_ALL.search(fact.tail)) and in_all[0].strip() != "total":
+        rest = question(fact._replace(tail=fact.tail[: in_all.start()]), draw, noun_is_plain)
+        return f"{in_all[0]}, {rest}" if rest.startswith("how") else rest
     if chance < 0.12 and fact.noun != MONEY and _IN_ALL.search(fact.ending):
         named = aligned([fact])[0].named.replace("the number", "the total number", 1)
         return phrase("ask_by_name", draw).format(named=named)
