@@ -185,9 +185,10 @@ def _to_tokens(gold: Expression, operands: Sequence[Operand], constants: int) ->
     def token(item: str | Fraction) -> int:
         if isinstance(item, str):
             return OPERATORS.index(item)
-        # Equal numbers are taken in turn, the question's before the constant.
+        # Equal numbers are taken in turn, the question's before the constant. A cued constant
+        # stands only for a number that the question lacks.
         matches = (index for index, value in enumerate(values) if value == item)
-        index = min(matches, key=lambda index: (uses[index], index < constants))
+        index = min(matches, key=lambda i: (operands[i].needs_cue, uses[i], i < constants))
         uses[index] += 1
         return FIRST_OPERAND + index
 

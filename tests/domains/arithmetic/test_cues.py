@@ -82,6 +82,11 @@ def test_plain_constants_keep_their_reading_and_prices():
     assert simplicity.prices(example) == constants + numbers
 
 
+def test_a_gold_tree_uses_the_questions_number_again_and_not_a_cued_constant():
+    example = lbf.Example.read(Problem("20 less 4", "12", equation="20-4-4"), ["4?"])
+    assert example.gold_tree == (1, 1, 6, 7, 7)
+
+
 def test_the_cache_tells_apart_like_numbers_with_other_cues(tmp_path):
     examples = [read(f"{words} 1013?", "60780") for words in ("Minutes in hours", "Pens in bags")]
     assert list(map(bool, search.search_all(examples, cache_dir=tmp_path))) == [True, False]
