@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import json
 import re
 import string
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,12 +44,13 @@ class Problem:
     image_path: str | None = dataclasses.field(default=None, compare=False)
     program: str | None = None  # One that gives the answer, as `lbf.with_programs` finds.
     canonical_answer: str | None = None  # WikiTableQuestions' own, as 17.0 is for "17 sites".
+    # A user's other columns, for templates and rewards.
+    extra: Mapping[str, Any] = dataclasses.field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.question, str) or not self.question.strip():
             raise ValueError(f"A problem's question must be some text, not {self.question!r}.")
-        if type(self.answer) in (int, float):
-            object.__setattr__(self, "answer", str(self.answer))
+        object.__setattr__(self, "answer", _as_text(self.answer))
         if not isinstance(self.table, str | None):
             object.__setattr__(self, "table", tables.to_text(self.table))
         for name in _TEXT_FIELDS:
@@ -74,15 +76,16 @@ class Problem:
     def from_record(cls, record: Mapping[str, Any]) -> "Problem":
         """From a dictionary in TabMWP's layout. Keys that are not fields are passed over."""
         fields: dict[str, Any] = {field.name: record.get(field.name) for field in _FIELDS}
+        fields["extra"] = fields["extra"] or {}
         return cls(**fields)
 
-    def to_record(self) -> dict[str, Any]:
+    def to_record(self, with_extra: bool = False) -> dict[str, Any]:
         """The fields that say what the problem is, which leaves out where its image lies."""
         record = {f.name: getattr(self, f.name) for f in _FIELDS if f.compare}
         for name in ("program", "canonical_answer"):
             if record[name] is None:  # Stored runs know their problems by digests of these records.
                 del record[name]
-        return record
+        return record | ({"extra": dict(self.extra)} if with_extra and self.extra else {})
 
     @property
     def name(self) -> str:
@@ -116,6 +119,17 @@ class Problem:
         if not self.rows:
             raise ValueError("This problem has no table to draw.")
         return tables.draw(self.rows, self.table_title)
+
+
+def _as_text(answer: Any) -> Any:
+    """An object or a truth value is written as JSON, and a list of plain items with bars."""
+    if type(answer) in (int, float):
+        return str(answer)
+    if isinstance(answer, list) and answer and all(type(a) in (str, int, float) for a in answer):
+        return join_items(map(str, answer))
+    if isinstance(answer, dict | list | bool):
+        return json.dumps(answer, ensure_ascii=False, default=str)
+    return answer
 
 
 def join_items(items: Iterable[str]) -> str:

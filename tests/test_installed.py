@@ -51,6 +51,13 @@ def test_the_main_job_runs_with_no_pytorch_or_tensorflow(run, home, server, tiny
     assert "Selector" in run("tabmath", "train-promptpg", *flags)
     assert (home / "runs" / source / "report.html").exists()
 
+    (home / "mine.py").write_text("def reward(problem, reply): return 0.25")
+    flags += [f"--data_file={CHECKOUT}/experiments/tickets/train.csv", f"--label={source}-tickets"]
+    flags += ["--columns=question=body,answer=queue", "--system_prompt=Route it.", "--tensorboard"]
+    flags += ["--reward=mine.py:reward", '--extra_body={"reasoning_effort": "low"}']
+    assert "0.250 to 0.250" in run("tabmath", "train-promptpg", *flags)
+    assert server.requests[-1].body["reasoning_effort"] == "low"
+
     (home / "prices.csv").write_text("Item,Price\nPen,$1.20\nMop,$12.25\nTape,$2\n")
     printed = run("tabmath", "solve", "--table=prices.csv", "--question=What do 3 pens cost?")
     assert printed.startswith("Answer: $3.60")

@@ -25,7 +25,10 @@ def run(home):
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("promptpg", "Monday | 12"), ("lbf", "Buffer"), ("tables", "$2.90"), ("own_loop", "<svg")],
+    [
+        *(("promptpg", "Monday | 12"), ("lbf", "Buffer"), ("tables", "$2.90")),
+        *(("own_loop", "<svg"), ("own_task", "[user] Ticket, by chat: My parcel")),
+    ],
 )
 def test_notebooks(run, home, name, shown):
     text = (CHECKOUT / "experiments/notebooks" / f"{name}.ipynb").read_text("utf-8")

@@ -4,16 +4,18 @@ import errno
 import importlib
 import logging
 import os
+import re
 import sqlite3
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
 from absl import flags
 
 from tabmath.commands.flags import Flags
-from tabmath.training import hosts
+from tabmath.training import hosts, run_folder
 
 COMMANDS = {
     "train-promptpg": "Train an example selector, then score it.",
@@ -25,6 +27,7 @@ COMMANDS = {
     "stats": "Describe a data set.",
 }
 _HELP = ("-h", "-help", "--help")
+_FREE_TEXT = ("question", "system_prompt", "extra_body")
 _FULL_DISK = (
     "\nThe last checkpoint and the stored replies are kept. "
     "Make room, and the same command resumes from them."
@@ -46,8 +49,24 @@ def main() -> None:
 def _check_comments(values: Flags) -> None:
     """absl takes a comment as part of a value. Any flag may end up in a run's flagfile."""
     for name in values:
-        if name != "question" and " #" in str(values[name].value):
+        if name not in _FREE_TEXT and " #" in str(values[name].value):
             raise ValueError(f'--{name} may not hold " #". A comment needs a line of its own.')
+
+
+def _check_code(values: Flags, arguments: Sequence[str]) -> None:
+    """A stored run may be a stranger's, so its flagfile may not name code to run."""
+    typed = "\n".join(arguments)
+    paths = re.findall(r"(?m)^--?flagfile[=\n](.*)", typed)
+    of_runs = [f"--flagfile={path}" for path in paths if Path(path).name == run_folder.FLAGFILE]
+    stored = "\n".join(values.read_flags_from_files(of_runs))
+    final = "\n".join(values.read_flags_from_files(list(arguments))) if stored else ""
+    rewards = re.findall(r"(?m)^--?reward[=\n](.*)", final)[-1:]
+    for named in rewards + re.findall(r"(?m)^--?grid[=\n]-*reward=(.*)", final):
+        if ".py:" in named and named in stored and named not in typed:
+            raise ValueError(
+                f"A stored run's flagfile may not run code. If you trust {named}, name it on the "
+                "command line too, with --reward."
+            )
 
 
 def _is_out_of_room(error: Exception) -> bool:
@@ -93,6 +112,7 @@ def run(command: str, arguments: Sequence[str] | None = None, owns_process: bool
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.basicConfig(format="%(message)s")
     try:
+        _check_code(values, arguments)
         if command == "sweep":  # It passes on the flags that are not its own.
             module.main(values, values([command, *arguments], known_only=True)[1:])
         else:

@@ -42,6 +42,10 @@ def main(values: Flags) -> None:
         raise ValueError("--strategy and --likelihood go only with each other and with selectors.")
     if values.encoder_url and (solvers or models or values.results):
         raise ValueError("--encoder_url goes only with selectors and strategies.")
+    if prompting.names_task(values) and (solvers or models or values.results):
+        raise ValueError(
+            "--system_prompt, --template and --reward are for selectors and strategies."
+        )
     if values.ranking and not solvers:
         raise ValueError("--ranking needs a tree solver's folder as --ckpt.")
     if values.results:
@@ -53,7 +57,7 @@ def main(values: Flags) -> None:
 def _recorded(values: Flags) -> None:
     if values.test_file or values.data_file:
         raise ValueError("--results takes no --test_file or --data_file.")
-    if values.base_url or values.api_key_env:
+    if prompting.names_server(values):
         raise ValueError("--results calls no model, so it takes no --base_url or --api_key_env.")
     source = values.fill(splits.Source)
     first = values.test_number if values.test_number > 0 else None
@@ -95,7 +99,8 @@ def _models(values: Flags) -> None:
     from tabmath.seq2seq import Model
     from tabmath.training import checkpoints
 
-    if values.base_url or values.dry_run or values.engine != values["engine"].default:
+    has_engine = values.engine != values["engine"].default
+    if prompting.names_server(values) or values.dry_run or has_engine:
         raise ValueError("A T5 or a BART runs here; drop --engine, --base_url and --dry_run.")
     runs.set_up_jax(values)
     values.default_to(beam_size=BEAM_SIZE, max_tokens=MAX_TOKENS)

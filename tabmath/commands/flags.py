@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any, override
 from absl import flags
 
 from tabmath import shipped
+from tabmath.commands import flag_types
 from tabmath.data.splits import Source
 
 _OF_A_HOST = {"distributed", "coordinator_address", "num_processes", "process_id"}
 # These say where and how fast a run happens, not what it finds, so a resumed run may change them.
 _OPERATIONAL = {
     *("ckpt_root", "label", "cache_dir", "data_root"),
-    *("api_key_env", "encoder_key_env", "concurrency", "timeout", "dry_run", "tensorboard"),
+    *("api_key_env", "header_env", "encoder_key_env"),
+    *("concurrency", "timeout", "dry_run", "tensorboard"),
     *_OF_A_HOST,
 }
 _VALUE = re.compile(r"(?<=[=,])[^=,]+")  # A flag's, or one of its list.
@@ -49,6 +51,9 @@ class Flags(flags.FlagValues):
         options = {"flag_values": self, "module_name": "tabmath", **limits}
         if choices := options.pop("choices", None):
             flags.DEFINE_enum(name, default, list(choices), purpose, **options)
+        elif kind in (dict, flag_types.Text):
+            both = flag_types.JsonObject() if kind is dict else flag_types.Text()
+            flags.DEFINE(both, name, default, purpose, serializer=both, **options)
         else:
             _DEFINERS[kind](name, default, purpose, **options)
 
@@ -81,7 +86,10 @@ class Flags(flags.FlagValues):
 
     def settings(self) -> dict[str, Any]:
         """The values that affect a run's results."""
-        return {name: self[name].value for name in sorted(self) if name not in _OPERATIONAL}
+        found = {name: self[name].value for name in sorted(self) if name not in _OPERATIONAL}
+        if not found.get("reward"):  # It always counts, so `evaluate`'s stored runs must lack it.
+            found.pop("reward", None)
+        return found
 
     def defaults(self) -> dict[str, Any]:
         return {name: self[name].default for name in self}

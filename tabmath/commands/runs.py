@@ -39,6 +39,8 @@ def open_folder(
     naming: Flags, values: Flags, kind: str, settings: dict[str, Any], flagfile: str | None
 ) -> RunFolder:
     """The folder that `naming` gives, for a run with `values`. With no label, settings name it."""
+    if "api_key_env" in values:
+        _check_variables(values)
     digest = caches.digest(migration.naming(settings, values.defaults(), values.gives))
     naming.label = naming.label or f"{kind}-{digest[:8]}"
     path = Path(naming.ckpt_root).expanduser() / naming.label
@@ -47,6 +49,16 @@ def open_folder(
     values.default_to(**{name: stored[name] for name in former})
     settings |= {name: values[name].value for name in former}
     return RunFolder(path, settings, naming.as_flagfile() + (flagfile or ""), values.defaults())
+
+
+def _check_variables(values: Flags) -> None:
+    """Before they are recorded, since people paste a secret in place of its variable's name."""
+    from tabmath.llm import keys
+
+    keys.read_headers(keys.header_variables(values.header_env))
+    for name in ("api_key_env", "encoder_key_env"):
+        if variable := getattr(values, name, None):
+            keys.read_variable(variable, f"--{name}", "key")
 
 
 def tracker(
@@ -74,6 +86,9 @@ def inherit_flags(
     for name in [*names, *([] if names_problems(values) else file_flags)]:
         if name in earlier and not values.gives(name):
             values[name].parse(earlier[name])
+    if "columns" in earlier and not values.gives("columns"):
+        has_files = values.data_file or values.test_file
+        values["columns"].parse(earlier["columns"] if has_files else [])
     return earlier
 
 

@@ -17,6 +17,7 @@ from tabmath.promptpg import plans, prompts, solutions, strategies
 from tabmath.promptpg.settings import METHODS, TrainSettings
 from tabmath.training import run_folder
 
+_FOR_TRAINING = ("chat_turns", "escape_line_breaks", "system_prompt", "template")
 _QUICK_START_CALLS = 60
 _QUICK_START = {"prompt_format": prompts.PROGRAMS, "engine": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 
@@ -50,13 +51,16 @@ def main(values: flags.Flags) -> None:
     written = solutions.most_calls(plan.pool, at_first)
     shown = solutions.with_stand_ins(plan.pool) if written else plan.pool
     ways = [ZERO_SHOT._replace(pool=shown), *_others(values, shown, shown).values()]
-    selectors.check_prompts(ways, plan.asked + test, values.prompt_format, values.shot_number)
+    style = prompting.style(values)
+    selectors.check_prompts(
+        ways, plan.asked + test, prompting.text_style(style), values.shot_number
+    )
     if values.reward == "likelihood":
         model = values.fill(llm.ModelSettings)
         selectors.check_likelihoods(model, plan.asked, values.prompt_format)
     if values.dry_run:
         calls = {"calls": plan.most_calls(budget.calls, written), "epochs": values.epochs}
-        prompting.print_cost(values, shown, test * len(ways), asked=plan.asked, **calls)
+        prompting.print_cost(values, style, shown, test * len(ways), asked=plan.asked, **calls)
         return
 
     if budget.first_max_calls is not None:
@@ -64,6 +68,7 @@ def main(values: flags.Flags) -> None:
     encoder = prompting.encoder(values)
     inputs = {"max_calls": budget.first_max_calls, "encoder_revision": encoder.revision}
     inputs["problems"] = splits.digest([*plan.pool, *plan.asked, *test])
+    inputs |= prompting.task_digests(values, style, [*plan.pool, *plan.asked, *test])
     with (
         prompting.open_client(values) as client,
         runs.folder_for(
@@ -71,6 +76,7 @@ def main(values: flags.Flags) -> None:
         ) as folder,
     ):
         budget = budgets.for_run(settings, bool(values.base_url), folder.path)
+        # Opening a stored run may have changed the flags of its style.
         others, style = _others(values, shown, problems), prompting.style(values)
         training = plan.most_calls(budget.calls, written)
         print(budget.announcement(training, len(test) * (1 + len(others))), flush=True)
@@ -78,7 +84,7 @@ def main(values: flags.Flags) -> None:
             selectors.try_server(others["Random"], test[0], client, **style)
         settings = dataclasses.replace(plan.settings, max_calls=values.max_calls)
         given = plan.pool, plan.asked, client, encoder, settings, folder.path
-        asking = {name: style[name] for name in ("chat_turns", "escape_line_breaks")}
+        asking = {name: style[name] for name in _FOR_TRAINING} | {"columns": values.columns}
         with runs.tracker(values, folder) as on_step:
             selector = promptpg.train(*given, **asking, on_step=on_step)
         by_name = {selector.title: selector, **_others(values, selector.pool, problems)}
@@ -105,7 +111,7 @@ def _others(values: flags.Flags, pool: Sequence[Problem], split: Sequence[Proble
 def _settings(values: flags.Flags, problem_count: int) -> TrainSettings:
     """Also gives the flags that were left out the values that suit the method and the data."""
     has_likelihoods = values.method != "paper" and not values.base_url
-    if values.prompt_format == prompts.PROGRAMS and has_likelihoods:
+    if values.prompt_format == prompts.PROGRAMS and has_likelihoods and not values.template:
         values.default_to(reward="likelihood")
     if values.data_file:
         values.default_to(test_number=-1)

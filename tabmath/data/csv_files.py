@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tabmath import limits
-from tabmath.data import files, workbooks
+from tabmath.data import fields, files, workbooks
 from tabmath.data.workbooks import Rows
 
 _SEPARATORS = "\t|;,"  # The least likely to be inside a cell comes first.
 _HINT = re.compile(r'(?i)"?sep=([\t|;,])"?(?=[\r\n])')  # A first line that Excel obeys.
+_LOOKED_AT = 10_000  # Characters, for the header of a file that lacks the one wanted.
 _TORN_NUMBER = re.compile(r"-?\d+,\d+")
 
 
@@ -42,7 +43,9 @@ def too_many_cells(line: int, separator: str) -> ValueError:
     )
 
 
-def read_records(path: Path, required: Sequence[str]) -> tuple[dict[int, dict[str, str]], str]:
+def read_records(
+    path: Path, required: Sequence[str], filled: Sequence[str] = ()
+) -> tuple[dict[int, dict[str, str]], str]:
     """By line number; and the separator. The header is the first row with the `required` names."""
     contents = files.read_bytes(path)
     with files.naming(path):
@@ -56,7 +59,7 @@ def read_records(path: Path, required: Sequence[str]) -> tuple[dict[int, dict[st
         names = _distinct(header)
         records = {line: dict(zip(names, cells, strict=False)) for line, cells in below.items()}
         for line, record in records.items():
-            if empty := [name for name in required if not record.get(name)]:
+            if empty := [name for name in filled if not record.get(name)]:
                 raise ValueError(f"line {line}: nothing is in the column {empty[0]}.")
     return records, separator
 
@@ -69,22 +72,29 @@ def _text_records(text: str, required: Sequence[str]) -> tuple[list[str], Rows, 
             width = max(place for place, name in enumerate(header, 1) if name)
             _check_cells(text, below, width, separator)
             return header, below, separator
-    raise ValueError(f"It has no header with the columns {', '.join(required)}.")
+    raise _no_header([_split(text[:_LOOKED_AT], each) for each in separators], required)
 
 
 def _sheet_records(contents: bytes, required: Sequence[str]) -> tuple[list[str], Rows]:
     sheets = workbooks.read_sheets(contents)
     tables = {name: found for name in sheets if (found := _under_header(sheets[name], required))}
     if not tables:
-        raise ValueError(f"It has no header with the columns {', '.join(required)}.")
+        raise _no_header(sheets.values(), required)
     if len(tables) > 1:
         raise ValueError(f"The sheets {', '.join(tables)} all hold problems. Keep one in a file.")
     return next(iter(tables.values()))
 
 
+def _no_header(readings: Iterable[Rows], required: Sequence[str]) -> ValueError:
+    """Names what seems to be the header: the widest of the first rows."""
+    rows = (row for each in readings for row in [*each.values()][:2])
+    widest = max(([*filter(None, row)] for row in rows), key=len, default=["nothing"])
+    return ValueError(fields.lacking(required, widest))
+
+
 def _under_header(rows: Rows, required: Sequence[str]) -> tuple[list[str], Rows] | None:
-    """The header in lower case, and the rows below it."""
-    lowered = ((line, [cell.lower() for cell in row]) for line, row in rows.items())
+    """The header's plain names, and the rows below it."""
+    lowered = ((line, [*map(fields.plain_name, row)]) for line, row in rows.items())
     header = next((names for _, names in lowered if set(required) <= set(names)), None)
     if header is None:
         return None

@@ -64,6 +64,12 @@ def decode(contents: bytes) -> str:
     return re.sub("\r\n?", "\n", unicodedata.normalize("NFC", str(best)).replace("\ufeff", ""))
 
 
+def read_text(path: Path) -> str:
+    contents = read_bytes(path)
+    with naming(path):
+        return decode(contents)
+
+
 def parse_json(text: bytes | str, place: str | Path) -> Any:
     try:
         return json.loads(text)

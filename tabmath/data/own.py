@@ -1,116 +1,148 @@
-"""A user's own problems, in a CSV, JSON Lines or JSON file, or a workbook."""
+"""A user's own problems: in a file, or in a frame, a data set or a list."""
 
 import ast
 import contextlib
 import dataclasses
 import logging
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tabmath import answers, numerals
-from tabmath.data import csv_files, decimal_marks, files, gsm8k, workbooks
+from tabmath.answers import gold
+from tabmath.data import containers, csv_files, decimal_marks, fields, files, gsm8k, workbooks
+from tabmath.data.fields import Columns, Row
 from tabmath.problems import OPTION_LETTERS, ROUNDED, Problem
 
-_REQUIRED = ("question", "answer")
-_OPTIONAL = ("equation", "table", "table_title", "choices", "unit", "solution")
+_SHEETS = (".csv", ".tsv", *workbooks.SUFFIXES)
+_LANGCHAIN_NAMES = {"question": "input", "answer": "output"}
 _IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
-_LETTER = re.compile(r"(?i)(?:option |choice )?\(?([a-z])[.)]?", re.ASCII)
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-Z/0]+[!?]|#N/A|#GETTING_DATA|Err:\d{3}")
-# TabMWP's bookkeeping, and the column in which pandas numbers its rows.
-_PASSED_OVER = {field.name for field in dataclasses.fields(Problem) if field.name != "program"} | {
-    *("id", "split", "row_num", "column_num", ""),
-}
-# Without these the question could not be answered, so a column that looks like one is refused.
-_LIKE_TABLE = re.compile(r"(?<![a-z])(tables?|tbl)(?!_?(id|name|title|caption|type|n[ou]))")
-_LIKE_CHOICES = re.compile(r"(?<![a-z])(choice|option|alternative)[a-js]?(?![a-z])")
-_LETTERED = re.compile(r"(answer|ans|opt?)?_?\(?[a-j][.):]?|opt_?\d")
-_LIKE_STORY = re.compile(r"^(context|passage|body|story)$")
+
+type Problems = Any  # A list of problems, or whatever else `read` takes.
 
 _log = logging.getLogger(__name__)
 
 
-def read(path: str | Path, *, unanswered: bool = False) -> list[Problem]:
+def read(
+    path: Problems, columns: Columns | None = None, *, unanswered: bool = False
+) -> list[Problem]:
     """Each needs a question and an answer. Without an `id`, problems are numbered from 1.
 
-    With `unanswered`, a JSON problem's answer may be null, or with a table missing: it has none.
+    Args:
+        path: A file; or a pandas, Arrow or Polars frame, a Hugging Face `Dataset`, or a list of
+            dictionaries. A list of `Problem`s is taken as it is.
+        columns: Each field's column, as in {"question": "subject+body", "answer": "queue"}. The
+            other columns go to `Problem.extra`. Unless this is given, one of them that looks like
+            a part of the problem is refused.
+        unanswered: Whether a JSON problem's answer may be null, or with a table missing: it has
+            none.
     """
-    path = Path(path).expanduser()
-    readers = {".jsonl": _json_lines, ".json": _json}
-    readers |= dict.fromkeys((".csv", ".tsv", *workbooks.SUFFIXES), _csv)
-    if path.suffix.lower() not in readers:
-        raise ValueError(f"The name of {path} must end in one of {', '.join(readers)}.")
-    records = readers[path.suffix.lower()](path)
-    unknown: set[str] = set()
+    named = fields.parse(columns)
+    if isinstance(path, str | os.PathLike):
+        source = str(path := Path(path).expanduser())
+        rows = _csv(path, named) if path.suffix.lower() in _SHEETS else _file(path, named)
+    else:
+        source, listed = "The data", containers.records(path)
+        if any(isinstance(record, Problem) for record in listed) or not listed:
+            return as_problems(listed, named)
+        rows = _rows(containers.numbered(listed), _with_aliases(named, listed[0]), source)
     problems: dict[str, Problem] = {}
-    for number, (place, record) in enumerate(records.items(), 1):
-        try:
-            cells = _cells(record)
-            unknown |= _unknown_columns(cells)
-            may_lack = unanswered and ("table" in cells or record.get("answer", "") is None)
-            problem = _to_problem(cells, number, may_lack)
+    blank = dict.fromkeys(name for row in rows.values() for name in row.extra)
+    for number, (place, row) in enumerate(rows.items(), 1):
+        with files.naming(f"{source}, {place}"):
+            if columns is None:
+                fields.check_nothing_left_out(row)
+            may_lack = unanswered and ("table" in row.fields or row.has_null_answer)
+            if "answer" not in row.fields and not may_lack:
+                raise ValueError("It has no answer.")
+            problem = _to_problem(Row({"id": number} | row.fields, blank | row.extra))
             if problems.setdefault(str(problem.pid), problem) is not problem:
                 raise ValueError(f"An earlier problem has the id {problem.pid} too.")
-        except ValueError as error:
-            raise ValueError(f"{path}, {place}: {error}") from error
     if not problems:
-        raise ValueError(f"{path} holds no problems.")
-    if unknown:
-        known = ", ".join(("id", *_REQUIRED, *_OPTIONAL))
-        _log.warning("%s: not using %s. The columns are %s.", path, sorted(unknown), known)
+        raise ValueError(f"{source} holds no problems.")
+    unused = set().union(*map(fields.unused, rows.values())) - {*fields.needed(named)}
+    if unused and columns != {}:
+        _log.warning("%s: not using %s, unless a template or reward does.", source, sorted(unused))
     return list(problems.values())
 
 
-def _cells(record: Any) -> dict[str, Any]:
-    """Those that are filled, under names such as table_title."""
-    if not isinstance(record, dict):
-        raise ValueError("It must be an object with a question and an answer.")
-    return {
-        "_".join(key.lower().split()): cell
-        for key, cell in record.items()
-        if cell is not None and str(cell) not in ("", "nan")
+def as_problems(container: Problems, columns: Columns | None = None) -> list[Problem]:
+    """`as_problem` for each in a list, a frame or a data set."""
+    return [as_problem(record, columns) for record in containers.records(container)]
+
+
+def as_problem(record: Any, columns: Columns | None = None) -> Problem:
+    """One problem, which needs no answer: from its question, or from a dictionary of columns."""
+    if isinstance(record, Problem):
+        return record
+    if not hasattr(record, "keys"):
+        return Problem(record)
+    named = _with_aliases(fields.parse(columns), record)
+    row = fields.split(record, named)
+    if "question" not in row.fields:
+        wanted, given = " or ".join(fields.sources(named, "question")), list(dict(record))
+        raise ValueError(f"A problem needs some text under {wanted}, and this one has {given}.")
+    row.fields.setdefault("id", row.extra.pop("pid", None))
+    problem, program = _to_problem(row), row.extra.get("program")
+    return dataclasses.replace(problem, program=program) if isinstance(program, str) else problem
+
+
+def _with_aliases(columns: dict[str, str], record: Any) -> dict[str, str]:
+    """Where a dictionary lacks a column, the field's own name or LangChain's will do."""
+    found = set(map(fields.plain_name, dict(record))) if hasattr(record, "keys") else set()
+    return columns | {
+        name: name if name in found else alias
+        for name, alias in _LANGCHAIN_NAMES.items()
+        if found.isdisjoint(fields.sources(columns, name)) and found & {name, alias}
     }
 
 
-def _unknown_columns(cells: dict[str, Any]) -> set[str]:
-    """Refuses one that seems to hold a part of the problem."""
-    unknown = cells.keys() - _PASSED_OVER
-    faults = [(name, advice) for name in sorted(unknown) if (advice := _advice(name, cells))]
-    if faults:
-        names = " and ".join(repr(name.replace("_", " ")) for name, _ in faults)
-        advice = "; ".join(dict.fromkeys(advice for _, advice in faults))
-        raise ValueError(
-            f"The problem would be asked without the unknown column{'s' if faults[1:] else ''} "
-            f"{names}. Delete what is not needed; {advice}."
-        )
-    return unknown
+def _file(path: Path, columns: Mapping[str, str]) -> dict[str, Row]:
+    match path.suffix.lower():
+        case ".jsonl":
+            records = containers.json_lines(path)
+        case ".json":
+            first = fields.needed(columns)[0]
+            records = containers.json_file(path, lambda key: fields.plain_name(key) == first)
+        case ".parquet" | ".pq":
+            records = containers.parquet(path)
+        case _:
+            known = ", ".join((*_SHEETS, ".jsonl", ".json", ".parquet"))
+            raise ValueError(f"The name of {path} must end in one of {known}.")
+    return _rows(records, columns, path)
 
 
-def _advice(name: str, cells: dict[str, Any]) -> str | None:
-    has_rows = isinstance(cells[name], str) and re.search(r"\|.*\n.*\|", cells[name])
-    if "table" not in cells and (_LIKE_TABLE.search(name) or has_rows):
-        return "name a table's column table"
-    # Columns named a and b may also be the numbers in a question.
-    is_lettered = _LETTERED.fullmatch(name) and _LETTER.fullmatch(str(cells.get("answer")).strip())
-    if "choices" not in cells and (_LIKE_CHOICES.search(name) or is_lettered):
-        return "put options in one column named choices"
-    return "move any story into the question" if _LIKE_STORY.search(name) else None
+def _rows(
+    records: containers.Placed, columns: Mapping[str, str], source: str | Path
+) -> dict[str, Row]:
+    rows: dict[str, Row] = {}
+    found: dict[Any, Any] = {}
+    for place, record in records.items():
+        with files.naming(f"{source}, {place}"):
+            rows[place] = fields.split(record, columns)
+        found |= dict(record)
+    # A missing answer is named with its row, since not every use needs one.
+    wanted = [name for name in fields.needed(columns) if name != "answer"]
+    if rows and set(wanted) - set(map(fields.plain_name, found)):
+        raise ValueError(f"{source}: {fields.lacking(wanted, map(str, found))}")
+    return rows
 
 
-def _to_problem(cells: dict[str, Any], number: int, unanswered: bool) -> Problem:
-    required = ("question",) if unanswered else _REQUIRED
-    if missing := [name for name in required if name not in cells]:
-        raise ValueError(f"It has no {missing[0]}.")
-    fields = {name: cells.get(name) for name in (*_REQUIRED, *_OPTIONAL)}
-    if isinstance(fields["answer"], str) and gsm8k.has_solution(fields["answer"]):
-        solution, fields["answer"] = gsm8k.split_answer(fields["answer"])
-        fields["solution"] = fields["solution"] or solution or None
-    if isinstance(fields["choices"], str):
-        fields["choices"] = _choices(fields["choices"])
-    fields["ques_type"] = "multi_choice" if fields["choices"] else "free_text"
-    fields |= {"pid": str(cells.get("id", number)), "ans_type": ROUNDED}
-    problem = Problem.from_record(fields)
+def _to_problem(row: Row) -> Problem:
+    if "question" not in row.fields:
+        raise ValueError("It has no question.")
+    known = {name: row.fields.get(name) for name in fields.NAMES}
+    if isinstance(known["answer"], str) and gsm8k.has_solution(known["answer"]):
+        solution, known["answer"] = gsm8k.split_answer(known["answer"])
+        known["solution"] = known["solution"] or solution or None
+    if isinstance(known["choices"], str):
+        known["choices"] = _choices(known["choices"])
+    known["ques_type"] = "multi_choice" if known["choices"] else "free_text"
+    pid = None if known["id"] is None else str(known["id"])
+    problem = Problem.from_record(known | {"pid": pid, "ans_type": ROUNDED, "extra": row.extra})
     if (answer := problem.answer) is None or not problem.choices:
         return problem
     if any(answers.is_same_option(choice, answer) for choice in problem.choices):
@@ -139,11 +171,11 @@ def _option_meant(answer: str, choices: Sequence[str]) -> str:
             f"Its only choice is {choices[0]!r}, and its answer is {answer!r}. "
             "Put | between the choices."
         )
-    if letter := _LETTER.fullmatch(answer.strip()):
+    if letter := fields.LETTER.fullmatch(answer.strip()):
         place = OPTION_LETTERS.index(letter[1].upper())
         # In "Plan B|Plan A" or "A|C|D" a letter is a name, and a blank option puts places in doubt.
         named = [i for i, c in enumerate(choices) if re.search(rf"\b{OPTION_LETTERS[place]}\b", c)]
-        are_names = place not in named if named else all(map(_LETTER.fullmatch, choices))
+        are_names = place not in named if named else all(map(fields.LETTER.fullmatch, choices))
         if place < len(choices) and all(choices[: place + 1]) and not are_names:
             return choices[place]
     raise ValueError(
@@ -158,9 +190,15 @@ def _loosely(text: str) -> str:
     return str(round(number.value, 3)) if number else "".join(answers.normalize(text).split())
 
 
-def _csv(path: Path) -> dict[str, Any]:
-    records, separator = csv_files.read_records(path, _REQUIRED)
-    rows = {f"line {line}": row for line, row in records.items()}
+def _csv(path: Path, columns: Mapping[str, str]) -> dict[str, Row]:
+    each = (fields.sources(columns, name) for name in fields.REQUIRED)
+    filled = [parts[0] for parts in each if not parts[1:]]  # A part of a join may be blank.
+    records, separator = csv_files.read_records(path, fields.needed(columns), filled)
+    split = {f"line {line}": fields.split(record, columns) for line, record in records.items()}
+    rows = {place: row.fields for place, row in split.items()}
+    for place, row in rows.items():
+        if empty := [name for name in fields.REQUIRED if name not in row]:
+            raise ValueError(f"{path}, {place}: It has no {empty[0]}.")
     # An option must stay as it is written, and (3,4) is a pair.
     free = {place: row for place, row in rows.items() if not _choices(row.get("choices", ""))}
     amounts = {place: row for place, row in free.items() if row["answer"][0] != "("}
@@ -171,15 +209,19 @@ def _csv(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path}: the answer {error}") from error
     # Such files are often typed by several hands, so one answer's mark settles nothing else.
     has_commas = bool(decimal_marks.numbers(written, decimal_marks.COMMA))
+    # Where no answer is a number, as with labels, nothing is computed from the questions' numbers.
+    may_use_commas = separator == ";" and any(
+        has_commas or gold.amount(row["answer"]) for row in rows.values()
+    )
     with_points = dict(zip(amounts, converted, strict=True))
     for place, row in rows.items():
-        for name in (*_REQUIRED, "table"):
+        for name in (*fields.REQUIRED, "table"):
             if _ERROR_VALUE.fullmatch(cell := row.get(name, "")) and place in free:
                 raise ValueError(
                     f"{path}, {place}: the {name} is {cell}, a spreadsheet's error value. "
                     "Correct its formula."
                 )
-        doubts = _IN_QUESTION.findall(row["question"]) if separator == ";" else []
+        doubts = _IN_QUESTION.findall(row["question"]) if may_use_commas else []
         if has_commas:
             doubts += re.findall(r"\d+,\d+", row["question"])
         if has_commas and place in amounts:
@@ -192,35 +234,4 @@ def _csv(path: Path) -> dict[str, Any]:
                 "commas. Write decimals with a point, and lists with spaces."
             )
         row["answer"] = with_points.get(place, row["answer"])
-    return rows
-
-
-def _text(path: Path) -> str:
-    contents = files.read_bytes(path)
-    try:
-        return files.decode(contents)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
-
-
-def _json_lines(path: Path) -> dict[str, Any]:
-    lines = enumerate(_text(path).split("\n"), 1)
-    return {
-        f"line {n}": files.parse_json(line, f"{path}, line {n}")
-        for n, line in lines
-        if line.strip()
-    }
-
-
-def _json(path: Path) -> dict[str, Any]:
-    """A list of problems, or an object that maps ids to them."""
-    match files.parse_json(_text(path), path):
-        case list(records):
-            return {f"problem {number}": record for number, record in enumerate(records, 1)}
-        case {"question": dict(questions), "answer": dict()} as frame:  # As pandas writes one.
-            columns = {name: cells for name, cells in frame.items() if isinstance(cells, dict)}
-            rows = ({name: cells.get(i) for name, cells in columns.items()} for i in questions)
-            return {f"problem {number}": row for number, row in enumerate(rows, 1)}
-        case dict(records) if all(isinstance(record, dict) for record in records.values()):
-            return {f"problem {pid}": record | {"id": pid} for pid, record in records.items()}
-    raise ValueError(f"{path} must hold a list of problems, or an object that maps ids to them.")
+    return split

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 
 from tabmath import caches
-from tabmath.data import files, own
+from tabmath.data import fields, files, own
 from tabmath.data.datasets import DATASETS, load
 from tabmath.problems import Problem, fingerprints
 from tabmath.settings import setting
@@ -23,8 +23,21 @@ class Source:
     cache_dir: str | None = setting(None, "Where replies, data sets and compiled steps are kept.")
     train_split: str | None = setting(None, "As in train, dev1k or fold1. Each set has a default.")
     test_split: str | None = setting(None, "The problems to score, as in test, test1k or fold1.")
-    data_file: str | None = setting(None, "In place of a set: problems in CSV, .xlsx or JSON.")
+    data_file: str | None = setting(None, "In place of a set: a CSV, .xlsx, JSON or Parquet file.")
     test_file: str | None = setting(None, "Problems to score. Without it, a tenth of --data_file.")
+    columns: tuple[str, ...] | None = setting(
+        None, "Which of their columns to use, as in question=subject+body,answer=queue."
+    )
+    template: str | None = None  # With one, the user decides what a model sees of each row.
+
+    def __post_init__(self) -> None:
+        if fields.parse(self.columns) and not (self.data_file or self.test_file):
+            raise ValueError("--columns is for --data_file and --test_file.")
+
+    @property
+    def named_columns(self) -> dict[str, str] | None:
+        """As `own.read` takes them."""
+        return fields.parse(self.columns) if self.columns or self.template else None
 
     @property
     def test_title(self) -> str:
@@ -52,7 +65,7 @@ class Source:
     def test(self) -> list[Problem]:
         """`test_file`, or else the held-out part of `data_file`, or else `test_split`."""
         if self.test_file:
-            return own.read(self.test_file)
+            return own.read(self.test_file, self.named_columns)
         return self._own_parts()["valid"] if self.data_file else self.split("test")
 
     def examples_and_test(self) -> tuple[list[Problem], list[Problem]]:
@@ -60,7 +73,7 @@ class Source:
         if not self.data_file:
             return self.split("train"), self.test()
         if self.test_file:
-            return own.read(self.data_file), self.test()
+            return own.read(self.data_file, self.named_columns), self.test()
         parts = self._own_parts()
         return parts["train"], parts["valid"]
 
@@ -100,7 +113,7 @@ class Source:
         return load(self.dataset, split, self.data_root, self.cache_dir)
 
     def _own_parts(self) -> dict[str, list[Problem]]:
-        parts = files.hold_out(own.read(str(self.data_file)))
+        parts = files.hold_out(own.read(str(self.data_file), self.named_columns))
         if not parts["train"]:
             raise ValueError(f"{self.data_file} holds one problem, and another must be held out.")
         return parts

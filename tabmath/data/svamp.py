@@ -39,7 +39,8 @@ def read_division(paths: Mapping[str, Path], division: str) -> dict[str, list[Pr
 def read(path: Path, prefix: str) -> list[Problem]:
     """Puts the numbers back in the slots, so that questions read as people write them."""
     problems = []
-    rows, _ = csv_files.read_records(path, ("question", "numbers", "answer"))
+    required = ("question", "numbers", "answer")
+    rows, _ = csv_files.read_records(path, required, filled=required)
     for number, (line, row) in enumerate(rows.items(), 1):
         try:
             problems.append(_to_problem(row, f"{prefix}-{number}"))

@@ -5,6 +5,7 @@ from .comparison import Report as Report
 from .comparison import Result as Result
 from .comparison import compare as compare
 from .models import score_model as score_model
+from .one_call import evaluate as evaluate
 from .outcomes import Outcome as Outcome
 from .recorded import rescore as rescore
 from .selectors import score_guess as score_guess

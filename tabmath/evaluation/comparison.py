@@ -24,8 +24,17 @@ class Result:
 
     @property
     def accuracy(self) -> float:
-        """In percent."""
-        return 100 * sum(row["true_false"] for row in self.rows.values()) / len(self.rows)
+        """In percent. With a reward in place of the scorer, 100 times its mean."""
+        return results.percent(self.rows)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of `accuracy`."""
+        scores = [*map(results.score, self.rows.values())]
+        if not breakdown.is_graded({self.name: self.rows}):
+            return breakdown.interval(int(sum(scores)), len(scores))
+        _, low, high = breakdown.mean_with_interval(scores)
+        return 100 * low, 100 * high
 
 
 @dataclasses.dataclass
@@ -40,6 +49,30 @@ class Report:
 
     def __str__(self) -> str:
         return "\n".join([breakdown.as_text(self.table), *self.notes])
+
+    def _repr_html_(self) -> str:
+        measure = self.details.get("measure")
+        return page.render("summary.html", table=self.table, notes=self.notes, measure=measure)
+
+    def __getitem__(self, name: str) -> Result:
+        by_name = {result.name: result for result in self.results}
+        if name not in by_name:
+            raise KeyError(f"There is no result {name!r}, only {', '.join(by_name)}.")
+        return by_name[name]
+
+    @property
+    def differences(self) -> list[breakdown.Difference]:
+        """The first result less each other one, with a paired 95% interval."""
+        rows = {result.name: result.rows for result in self.results}
+        return breakdown.paired(rows) if rows else []
+
+    def records(self) -> list[dict[str, Any]]:
+        """One for each result and problem, as `pandas.DataFrame` takes them."""
+        return [
+            {"name": result.name, "id": pid, **row}
+            for result in self.results
+            for pid, row in result.rows.items()
+        ]
 
     def html(self, title: str, flags: str = "") -> str:
         summary = {"title": title, "table": self.table, "notes": self.notes, "flags": flags}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tabmath import answers
-from tabmath.data import splits
+from tabmath.data import own, splits
 from tabmath.evaluation import comparison
 from tabmath.evaluation.comparison import Result
 from tabmath.problems import Problem
@@ -31,6 +31,7 @@ def score_model(
     Returns:
         The result, with notes on tables that were cut and problems that the model has seen.
     """
+    problems = own.read(problems)
     name, pids = name or model.name, comparison.ids(problems)
     found = model.answer(problems, beam_size, max_tokens)
     rows = dict(zip(pids, map(_row, problems, found), strict=True))

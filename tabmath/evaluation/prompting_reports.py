@@ -6,6 +6,7 @@ from pathlib import Path
 from tabmath import llm
 from tabmath.evaluation import comparison, strategies
 from tabmath.evaluation.comparison import Report, Result
+from tabmath.promptpg import own_rewards
 from tabmath.reports import likelihoods, page
 from tabmath.training import metrics
 
@@ -23,6 +24,9 @@ def of_accuracy(
     files = {strategies.title(n): f"results_{n}.json" for n in (*strategies.NAMES, "manual")}
     for result in scored[1:]:
         result.file_name = files.get(result.name)
+    if reward := scored[0].summary.get("reward"):
+        judge = "your own reward" if reward == own_rewards.OWN else f"the reward {reward}"
+        notes = [f"Scored by {judge}. A reply that earns 1 or more counts as right.", *notes]
     report = comparison.compare(scored, notes, spent)
     report.notes += call_notes(client, scored)
     steps = [line for line in metrics.read(trained_in) if line["replies"]] if trained_in else []

@@ -40,7 +40,7 @@ def rescore(
             except ValueError as error:
                 raise ValueError(f"{path}: {error}") from error
         rows = tables[f"{name}, recorded"] = dict(list(rows.items())[:first])
-        if all("output" in row for row in rows.values()):
+        if all("output" in row and "reward" not in row for row in rows.values()):
             rows = tables[f"{name}, ours"] = results.judged_again(rows)
             moved = [
                 r["true_false"]
@@ -62,8 +62,11 @@ def rescore(
 
 
 def _caveats(name: str, contents: dict[str, Any]) -> list[str]:
+    args = contents.get("args", {})
+    has_own_data = args.get("data_file") or args.get("test_file")
     caveats = {
-        "scored on the synthetic sample set": contents.get("args", {}).get("dataset") == "sample",
+        "scored on the synthetic sample set": args.get("dataset") == "sample" and not has_own_data,
+        "scored by a reward, whose recorded values stand": contents.get("reward"),
         "an upper bound, as its prompts show the gold solution": contents.get("upper_bound"),
         "its failed calls are left out": contents.get("failed"),
     }

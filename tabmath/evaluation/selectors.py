@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tabmath import answers, llm, progress
+from tabmath.data import own
 from tabmath.evaluation import comparison
 from tabmath.evaluation.comparison import Result
 from tabmath.evaluation.strategies import ZERO_SHOT, Selects
 from tabmath.problems import Problem
-from tabmath.promptpg import attempts, prompts, strategies
+from tabmath.promptpg import attempts, own_rewards, prompts, strategies, templates
 from tabmath.promptpg.attempts import Attempt
 from tabmath.promptpg.style import Style
 from tabmath.reports import results
@@ -17,10 +18,10 @@ from tabmath.settings import DEFAULT_SEED
 
 def score_selectors(
     selectors: Mapping[str, Selects],
-    problems: Sequence[Problem],
+    problems: own.Problems,
     client: llm.Client,
     prompt_format: str = "TQ-SA",
-    template: prompts.Template | None = None,
+    template: templates.AnyTemplate | None = None,
     think_first: bool = False,
     **asking: Any,
 ) -> list[Result]:
@@ -31,16 +32,20 @@ def score_selectors(
         problems: With their answers.
         client: The language model.
         prompt_format: Of every prompt, so that the results can be compared.
-        template: Writes a prompt from `(examples, problem)`, in place of the format.
+        template: As for `promptpg.train`, in place of the format.
         think_first: Zero-shot chain of thought, in two calls and with no examples.
-        asking: `chat_turns` and `escape_line_breaks`, as for `promptpg.train`; and `fixing`, as in
-            its settings.
+        asking: `system_prompt`, `reward`, `chat_turns` and `escape_line_breaks`, as for
+            `promptpg.train`; and `fixing`, as in its settings.
 
     Returns:
         A result for each selector. A call that failed is left out of it, and listed in its summary.
     """
+    problems = own.read(problems, {} if template else None)
     pids, scored = comparison.ids(problems), []
     style = Style.for_model(client.settings, prompt_format, template, **asking)
+    if think_first and (style.system_prompt or style.reward):
+        raise ValueError("Zero-shot chain of thought takes no system prompt or reward.")
+    own_rewards.check_answers(style.reward, problems)
     # All choose before the first call, so that a mistake in one costs nothing.
     chosen = {name: selector.select_many(problems) for name, selector in selectors.items()}
     for name, examples in chosen.items():
@@ -50,6 +55,8 @@ def score_selectors(
         is_chat = client.settings.is_chat or (style.chat_turns and not think_first)
         result = _result(name, dict(zip(pids, found, strict=True)), is_chat, 1 + think_first)
         result.summary["upper_bound"] = prompts.shows_gold_solution(prompt_format)
+        if style.reward:
+            result.summary["reward"] = own_rewards.name_of(style.reward)
         scored.append(result)
     return scored
 
@@ -83,6 +90,7 @@ def score_likelihoods(
 
     The arguments are as for `score_selectors`, and the model must give likelihoods.
     """
+    problems = own.read(problems)
     found, pids = {}, comparison.ids(problems)
     style = Style.for_model(client.settings, prompt_format, **asking)
     for name, selector in selectors.items():
@@ -106,15 +114,16 @@ def score_guess(problems: Sequence[Problem], seed: int = DEFAULT_SEED) -> Result
 
 
 def check_prompts(
-    selectors: Sequence[Selects], problems: Sequence[Problem], prompt_format: str, shot_number: int
+    selectors: Sequence[Selects], problems: Sequence[Problem], style: Style, shot_number: int
 ) -> None:
     """Refuses now what would otherwise fail in the middle of a run."""
     for pool in (each.pool for each in selectors if shot_number and each is not ZERO_SHOT):
         if shot_number > len(pool):
             raise ValueError(f"Cannot show {shot_number} of {len(pool)} candidate examples.")
-        prompts.check_examples(Style(prompt_format).text, pool, 1)
+        prompts.check_examples(style.text, pool, 1)
     for problem in problems:
-        prompts.problem_block(problem, prompt_format)
+        style.text([], problem)
+    own_rewards.check_answers(style.reward, problems)
 
 
 def check_likelihoods(
@@ -189,4 +198,5 @@ def _row(attempt: Attempt, calls: int) -> results.Row:
         "reply_tokens": attempt.reply.reply_tokens,
         **results.shown_fields(attempt.problem),
         **results.verdict_fields(attempt.verdict, str(attempt.problem.answer)),
+        **({} if attempt.own_reward is None else {"reward": attempt.own_reward}),
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tabmath import lbf
-from tabmath.data import splits
+from tabmath.data import own, splits
 from tabmath.evaluation import beams, comparison, confidence
 from tabmath.evaluation.comparison import Report, Result
 from tabmath.lbf import accuracy, pictures, usable
@@ -59,6 +59,7 @@ def score_solver(
     Returns:
         The result. Its summary has accuracy against coverage and, but for tables, Acc@k.
     """
+    problems = own.read(problems)
     name, pids = name or solver.name, comparison.ids(problems)
     beam_size = solver.beam_size if beam_size is None else beam_size
     attempts = dict(zip(pids, accuracy.attempt(solver, problems, beam_size), strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from tabmath import promptpg
+from tabmath.data import own
 from tabmath.problems import ROUNDED, Problem
 from tabmath.promptpg import prompts, strategies
 from tabmath.settings import DEFAULT_SEED
@@ -34,7 +35,7 @@ ZERO_SHOT = Strategy([], lambda problems: [[] for _ in problems])
 
 def strategy(
     name: str,
-    problems: Sequence[Problem],
+    problems: own.Problems,
     shot_number: int = 2,
     cand_number: int | None = None,
     seed: int = DEFAULT_SEED,
@@ -60,7 +61,7 @@ def strategy(
         raise ValueError(f"There is no strategy {name!r} here; use {', '.join(NAMES)}.")
     if name == "zero_shot":
         return ZERO_SHOT
-    problems = prompts.showable(problems, prompt_format)
+    problems = prompts.showable(own.read(problems), prompt_format)
     default = len(problems) if name == "nearest" else strategies.PAPER_CANDIDATES
     count = cand_number or min(default, len(problems))
     pool = problems if count == len(problems) else strategies.draw_pool(problems, count, 0, seed)[0]

@@ -33,15 +33,18 @@ def report(
     """`runs` are folders, by their values on the axes and their seed. Writes the table and plot."""
     found: sweeps.Found = {}
     engines: dict[str, None] = {}
+    has_reward = False
     for (point, seed), run in runs.items():
         for path in sorted(run.glob("results*.json")):
             contents = results.read(path)
             name = contents.get("name", path.stem)
             found.setdefault((name, point), {})[seed] = contents["results"]
+            has_reward |= "reward" in contents
             if "upper_bound" in contents:  # Only a language model's results have it.
                 engines[contents["args"]["engine"]] = None
     table, picture = sweeps.table(axes, found), sweeps.plot(axes, found)
     folder.write("sweep.csv", sweeps.as_csv(table))
     folder.write("accuracy.svg", picture)
     notes = [f"Asked: {'; '.join(engines)}."] if engines else []
+    notes += ["Accuracy here is 100 times the mean reward."] * has_reward
     return Report(table, notes, template="sweep.html", details={"plot": page.address(picture)})

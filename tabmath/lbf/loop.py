@@ -12,6 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from tabmath import caches
+from tabmath.data import own
 from tabmath.domains import Example, programs
 from tabmath.domains.arrays import Batch
 from tabmath.domains.programs import PAD, Tree
@@ -52,7 +53,7 @@ def train(
     Returns:
         The solver of the epoch that did best on `tuning`, which is also saved in `folder`.
     """
-    folder = hosts.start_alike(folder)
+    folder, problems, tuning = hosts.start_alike(folder), own.read(problems), own.read(tuning)
     trainer = _Trainer(problems, tuning, settings, folder, start, cache_dir, synthetic)
     trainer.start()
     trainer.run(on_step)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tabmath import caches, domains
+from tabmath.data import own
 from tabmath.domains import Domain, Example
 from tabmath.domains.programs import Tree
 from tabmath.lbf import usable
@@ -33,6 +34,7 @@ def with_programs(
         The problems in their order. One that had a `program` keeps it, and one for which none is
         found has None.
     """
+    problems = own.read(problems)
     weights = solver and [solver.constants, checkpoints.digest(solver.params)]
     key = caches.digest(["programs", _REVISION, weights, [each.to_record() for each in problems]])
     with contextlib.closing(caches.Cache(caches.cache_folder(cache_dir) / "trees.sqlite")) as cache:

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 
 from tabmath import domains, shipped
+from tabmath.data import own
 from tabmath.domains import Domain, Example, Solution, programs, solutions
 from tabmath.domains.arrays import NO_PROBLEM, Batch
 from tabmath.domains.protocol import UnanswerableError
@@ -74,7 +75,7 @@ class Solver:
         self, problems: Sequence[Problem | str], beam_size: int | None = None
     ) -> list[list[Solution]]:
         """What `solve` gives for each of the problems, and faster than that in a loop."""
-        read = [self.read_or_refuse(problem) for problem in problems]
+        read = [self.read_or_refuse(problem) for problem in own.as_problems(problems)]
         found = iter(self.search([e for e in read if not isinstance(e, Solution)], beam_size))
         return [[e] if isinstance(e, Solution) else self.answers(next(found)) for e in read]
 

@@ -6,7 +6,7 @@ import concurrent.futures
 import dataclasses
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,25 +52,27 @@ class Client:
         settings: ModelSettings,
         *,
         api_key_env: str | None = None,
+        header_env: Mapping[str, str] | None = None,
         cache_dir: str | Path | None = None,
         concurrency: int | None = None,
         timeout: float = 300.0,
     ) -> None:
+        """`api_key_env` and the values of `header_env` are names of environment variables."""
         if concurrency is not None and concurrency < 1:
             raise ValueError(f"concurrency must be at least 1, not {concurrency}.")
         self.settings, self.usage = settings, Usage()
         if settings.base_url:
-            url = keys.check_base_url(settings.base_url)
-            key, transport = keys.read_key(url, api_key_env), None
+            url = keys.check_base_url(settings.base_url, settings.api_version)
+            credentials, transport = keys.credentials(url, api_key_env, header_env), None
         else:
             from tabmath.llm.embedded.transport import EmbeddedTransport  # Brings in JAX.
 
-            url, key = httpx.URL("http://embedded"), None
+            url, credentials = httpx.URL("http://embedded"), keys.Credentials({})
             transport = EmbeddedTransport(settings.engine, settings.precision, cache_dir)
         self._concurrency = concurrency or (
             _EMBEDDED_CONCURRENCY if transport else _SERVER_CONCURRENCY
         )
-        self._server = Server(settings, url, key, self._concurrency, timeout, transport)
+        self._server = Server(settings, url, credentials, self._concurrency, timeout, transport)
         # Where replies come from, for the cache's keys.
         self.source = transport.source if transport else self._server.address
         self._cache_folder = caches.cache_folder(cache_dir)

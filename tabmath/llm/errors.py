@@ -21,7 +21,7 @@ _LIMIT_TOO_HIGH = re.compile(
 _NO_CREDIT = re.compile(r"credit balance|insufficient (credit|balance|funds)", re.IGNORECASE)
 _FLAGGED = re.compile(r"flagged|moderation", re.IGNORECASE)
 _FATAL_CAUSES = {
-    401: "the key is missing or wrong (see --api_key_env)",
+    401: "the key is missing or wrong (see --api_key_env and --header_env)",
     402: "the account's credit has run out",
     403: "the key may not do this",
     404: "no such model or path (check --engine, --api, and that --base_url ends like /v1)",

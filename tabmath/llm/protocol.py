@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from tabmath import settings
+from tabmath.llm import extras
 from tabmath.llm.errors import CallError, PassingError, ServerError, classify
 from tabmath.llm.prompts import AnyPrompt, Prompt, as_prompt
 from tabmath.settings import setting
@@ -51,6 +52,10 @@ class ModelSettings:
         "Of the embedded model. bfloat16 is faster where the hardware has it, and rounds.",
         choices=("float32", "bfloat16"),
     )
+    extra_body: dict[str, Any] | None = setting(
+        None, 'More fields for each request to a server, as in {"reasoning_effort": "low"}.'
+    )
+    api_version: str | None = setting(None, "Azure's api-version, unless --base_url has it.")
 
     def __post_init__(self) -> None:
         settings.check_choices(self)
@@ -60,6 +65,10 @@ class ModelSettings:
             raise ValueError("precision is the embedded model's; a server chooses its own.")
         if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.token_limit >= 1):
             raise ValueError("Need temperature >= 0, 0 < top_p <= 1 and max_tokens >= 1.")
+        if (self.extra_body or self.api_version) and not self.base_url:
+            raise ValueError("extra_body and api_version are for a server; name it with base_url.")
+        if self.extra_body is not None:
+            object.__setattr__(self, "extra_body", extras.checked_body(self.extra_body) or None)
 
     @property
     def is_chat(self) -> bool:
@@ -101,7 +110,7 @@ class ModelSettings:
             raise ValueError("Only the embedded model takes a grammar.")
         grammar = {"grammar": prompt.grammar} if prompt.grammar else {}
         if prompt.ending is not None:
-            return self._echo_body(prompt, prompt.ending) | grammar
+            return self._echo_body(prompt, prompt.ending) | grammar | (self.extra_body or {})
         # The temperature is always sent, since some servers assume 1. Other neutral values are not.
         body: dict[str, Any] = {
             "model": self.engine,
@@ -118,7 +127,7 @@ class ModelSettings:
                 body[name] = float(getattr(self, name))
         if self.temperature:
             body["seed"] = self.seed
-        return body
+        return body | (self.extra_body or {})
 
     def _echo_body(self, prompt: Prompt, ending: str) -> dict[str, Any]:
         if self.is_chat and (self.base_url or not prompt.is_turns):

@@ -23,6 +23,7 @@ from tabmath.llm.errors import (
     ServerError,
     Unreachable,
 )
+from tabmath.llm.keys import Credentials
 from tabmath.llm.prompts import Prompt
 from tabmath.llm.protocol import ModelSettings, Reply
 
@@ -33,7 +34,6 @@ LONGEST_WAIT = 60.0
 FAILURES_IN_A_ROW = 20
 _CONNECT_TIMEOUT = 5.0
 _SECONDS_BETWEEN_CONNECTIONS = 0.002  # About what one call costs the event loop.
-_SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
 _LONGEST_MESSAGE = 500
 _ANSWER = re.compile(rb'"(choices|embedding)"')
 
@@ -45,17 +45,19 @@ class Server:
         self,
         settings: ModelSettings,
         url: httpx.URL,
-        key: str | None,
+        credentials: Credentials,
         concurrency: int,
         timeout: float,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        self._settings, self._url, self._key = settings, url, key
-        self.address = str(url).rstrip("/")
-        self._endpoint = httpx.URL(f"{self.address}/{settings.path}")
-        self._headers = {"User-Agent": "tabmath"} | (
-            {"Authorization": f"Bearer {key}"} if key else {}
-        )
+        self._settings, self._url, self._credentials = settings, url, credentials
+        # Azure's portal shows the whole endpoint.
+        base, mark, query = str(url).partition("?")
+        base = base.rstrip("/").removesuffix(f"/{settings.path}")
+        self.address = base + mark + query
+        self._endpoint = httpx.URL(f"{base}/{settings.path}{mark}{query}")
+        self._headers = httpx.Headers({"User-Agent": "tabmath"})
+        self._headers.update(credentials.headers)
         # httpx's own time-outs are for each read, which a server that drips bytes never meets.
         self._timeouts = httpx.Timeout(None, connect=min(timeout / 2, _CONNECT_TIMEOUT)).as_dict()
         self._deadline = None if transport else timeout  # The embedded model queues its calls.
@@ -97,7 +99,7 @@ class Server:
             except ServerError as error:
                 raise self._stop(str(error)) from None
         self._failures_in_a_row = 0
-        return reply._replace(text=self._redact(reply.text))
+        return reply._replace(text=self._credentials.blanked_reply(reply.text, prompt.text))
 
     async def embed(self, body: dict[str, Any]) -> np.ndarray:
         """The vectors of the body's `input`. All are needed, so any failure stops every call."""
@@ -149,6 +151,9 @@ class Server:
             except ParameterRefused as error:
                 if error.parameter == "max_completion_tokens":  # Never ask with no limit at all.
                     raise ServerError(f"The server refuses the token limit. {error}") from None
+                if error.parameter in (settings.extra_body or ()):  # The user asked for it.
+                    cause = f"The server refuses {error.parameter}, which --extra_body gives."
+                    raise ServerError(f"{cause} {error}") from None
                 if error.parameter not in self._refused:
                     self._refused.add(error.parameter)
                     renamed = error.parameter == "max_tokens"
@@ -210,14 +215,8 @@ class Server:
             self._stopped.set()
         return ServerError(self._stop_cause)
 
-    def _redact(self, text: str) -> str:
-        """Some servers repeat the key, most often in the error that rejects it."""
-        if self._key and len(self._key) >= _SHORTEST_SECRET:
-            return text.replace(self._key, "[key]")
-        return text
-
     def _safe_message(self, message: str) -> str:
-        return self._redact(message)[:_LONGEST_MESSAGE]
+        return self._credentials.blanked(message)[:_LONGEST_MESSAGE]
 
 
 def _error(state: tenacity.RetryCallState) -> BaseException | None:

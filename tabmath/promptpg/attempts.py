@@ -10,7 +10,7 @@ from tabmath.answers import replies as reply_parts
 from tabmath.domains import Solution
 from tabmath.llm import Client, Prompt, Reply, ServerError
 from tabmath.problems import Problem
-from tabmath.promptpg import prompts
+from tabmath.promptpg import own_rewards, prompts
 from tabmath.promptpg.style import Style
 from tabmath.training import hosts
 
@@ -30,10 +30,13 @@ class Attempt(NamedTuple):
     reply: Reply
     verdict: answers.Verdict | None  # None if the call failed.
     program: Solution | None = None  # As it was run, if the reply was to be one.
+    own_reward: float | None = None  # By the style's reward, if it has one.
 
     @property
-    def reward(self) -> int | None:
-        return None if self.verdict is None else 1 if self.verdict.correct else -1
+    def reward(self) -> float | None:
+        if self.verdict is None or self.own_reward is not None:
+            return self.own_reward
+        return 1 if self.verdict.correct else -1
 
 
 def ask(
@@ -68,8 +71,11 @@ def attempt(
     on_reply: Callable[[int], Any] | None = None,
 ) -> list[Attempt]:
     """As `ask`, with the replies judged."""
-    _check_answers(problems)
-    texts, replies = ask(client, problems, examples, style, on_reply, _has_answer)
+    if style.reward:
+        texts, replies = ask(client, problems, examples, style, on_reply)
+    else:
+        _check_answers(problems)
+        texts, replies = ask(client, problems, examples, style, on_reply, _has_answer)
     return [
         _judged(style, problem, shown, text, reply)
         for problem, shown, text, reply in zip(problems, examples, texts, replies, strict=True)
@@ -180,5 +186,11 @@ def _check_answers(problems: Sequence[Problem]) -> None:
 def _judged(
     style: Style, problem: Problem, examples: Sequence[Problem], prompt: str, reply: Reply
 ) -> Attempt:
-    verdict, program = (None, None) if reply.error else style.judge(examples, problem, reply)
-    return Attempt(problem, examples, prompt, reply, verdict, program)
+    asked = problem, examples, prompt, reply
+    if reply.error:
+        return Attempt(*asked, None)
+    if not style.reward:
+        return Attempt(*asked, *style.judge(examples, problem, reply))
+    reward = own_rewards.earned(style.reward, problem, reply.text)
+    verdict = answers.Verdict(reply_parts.own_words(reply.text).strip(), reward >= 1)
+    return Attempt(*asked, verdict, own_reward=reward)

@@ -78,13 +78,19 @@ def likely(way: Prompting, asked: Sequence[Problem], model: ModelSettings) -> Co
     """The same, with examples of the pool's mean size, and replies as long as theirs."""
     shown, reply = 0.0, float(_UNPROMPTED_REPLY_TOKENS)
     if way.shot_number:
-        blocks = (prompts.example_block(each, way.style.prompt_format, False) for each in way.pool)
-        shown = way.shot_number * statistics.fmean(map(count_tokens, blocks))
+        shown = way.shot_number * statistics.fmean(_added(way.style, e) for e in way.pool)
         replies = (prompts.gold_reply(each, way.style.prompt_format, False) for each in way.pool)
         reply = statistics.fmean(map(count_tokens, replies))
     shown += _LIKELY_CHAT_TEMPLATE_TOKENS if model.is_chat or way.style.chat_turns else 0
     tokens = sum(count_tokens(way.style.text([], problem)) + shown for problem in asked)
     return _total(way, len(asked), tokens, min(reply, model.token_limit), 10)
+
+
+def _added(style: Style, example: Problem) -> int:
+    """The tokens that an example adds to a prompt."""
+    if not style.template:
+        return count_tokens(prompts.example_block(example, style.prompt_format, False))
+    return count_tokens(style.text([example], example)) - count_tokens(style.text([], example))
 
 
 def count_tokens(text: str) -> int:

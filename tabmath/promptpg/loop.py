@@ -5,22 +5,26 @@ import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
 
 from tabmath import caches, progress
+from tabmath.data import fields, own
 from tabmath.formats import SELECTOR_FILE
 from tabmath.llm import Client
 from tabmath.problems import Problem
-from tabmath.promptpg import budgets, prompts, solutions, strategies
+from tabmath.promptpg import budgets, own_rewards, prompts, solutions, strategies
 from tabmath.promptpg.features import Encoder
 from tabmath.promptpg.learners import Encoded
+from tabmath.promptpg.own_rewards import Reward
 from tabmath.promptpg.policy import Params
-from tabmath.promptpg.rewards import Reward, Rewards
+from tabmath.promptpg.rewards import Rewards
 from tabmath.promptpg.selector import Selector
 from tabmath.promptpg.settings import TrainSettings
 from tabmath.promptpg.style import Style
+from tabmath.promptpg.templates import AnyTemplate
 from tabmath.promptpg.trainer import SelectorTrainer
 from tabmath.training import checkpointer, hosts, migration
 from tabmath.training.tracking import OnStep
@@ -29,15 +33,17 @@ _log = logging.getLogger(__name__)
 
 
 def train(
-    candidates: Sequence[Problem],
-    problems: Sequence[Problem],
+    candidates: own.Problems,
+    problems: own.Problems,
     client: Client,
     encoder: Encoder,
     settings: TrainSettings,
     folder: str | Path,
     *,
-    template: prompts.Template | None = None,
-    reward: Reward | None = None,
+    columns: fields.Columns | None = None,
+    system_prompt: str | None = None,
+    template: AnyTemplate | None = None,
+    reward: Reward | str | None = None,
     escape_line_breaks: bool | None = None,
     chat_turns: bool | None = None,
     on_step: OnStep | None = None,
@@ -52,8 +58,13 @@ def train(
         encoder: Gives the policy's features.
         settings: The method, the prompt's format and the budget.
         folder: For checkpoints, metrics and the selector.
-        template: Writes a prompt from `(examples, problem)`, in place of the format.
-        reward: Judges `(problem, reply)` by a finite number, in place of the scorer.
+        columns: For candidates and problems that come as a file, a frame or dictionaries; see
+            `data.own.read`. The selector then takes dictionaries with these columns too.
+        system_prompt: Comes before every prompt.
+        template: Jinja text or its Path, or a function that writes a prompt from
+            `(examples, problem)`, in place of the format.
+        reward: Judges `(problem, reply)` by a finite number, in place of the scorer; or the name
+            of a reward, as in the settings.
         escape_line_breaks: Whether to write a solution on one line. By default, only for a model
             that continues text.
         chat_turns: Whether the examples are sent as turns of a chat. By default, to any chat model.
@@ -62,20 +73,27 @@ def train(
     Returns:
         The selector, which is also saved in `folder`.
     """
+    if isinstance(reward, str):
+        settings, reward = dataclasses.replace(settings, reward=reward), None
     if settings.reward == "likelihood" and (template or reward):
         raise ValueError("The likelihood reward takes no template or reward function.")
+    columns = fields.parse(columns) if columns or template else None
+    candidates, problems = own.read(candidates, columns), own.read(problems, columns)
     folder, prompt_format = hosts.start_alike(folder), settings.prompt_format
     budget = budgets.for_run(settings, bool(client.settings.base_url), folder)
     settings = dataclasses.replace(settings, max_calls=budget.first_max_calls)
-    asking = {"chat_turns": chat_turns, "escape_line_breaks": escape_line_breaks}
+    asking: dict[str, Any] = {"chat_turns": chat_turns, "escape_line_breaks": escape_line_breaks}
     if stored := checkpointer.read_metadata(folder):
         asking = {name: migration.upgraded(stored)[name] for name in asking}
+    asking |= {"system_prompt": system_prompt, "reward": reward or settings.reward}
     style = Style.for_model(
         client.settings, prompt_format, template, fixing=settings.fixing, **asking
     )
+    template = style.template
+    own_rewards.check_answers(style.reward, problems)
     candidates, spent = solutions.for_pool(candidates, client, style, settings, folder)
     problems = _usable(candidates, problems, settings)
-    rewards = Rewards(client, candidates, problems, settings, style, reward)
+    rewards = Rewards(client, candidates, problems, settings, style)
     rewards.spent |= spent
     prompts.check_examples(style.text, candidates, settings.shot_number)
     records = [[each.to_record() for each in part] for part in (candidates, problems)]
@@ -100,10 +118,13 @@ def train(
         return Selector.load(folder, encoder=encoder, template=template)
     trainer.start()
 
+    kept: dict[str, Any] = {"system_prompt": system_prompt, "columns": columns or None}
+    kept |= {"reward": own_rewards.name_of(style.reward), **style.layout}
+
     def selector_with(params: Params) -> Selector:
         weights = jax.device_get(trainer.learner.selector_params(params))
         shots = settings.shot_number
-        return Selector(weights, *pool, encoder, prompt_format, shots, template, **style.layout)
+        return Selector(weights, *pool, encoder, prompt_format, shots, template, **kept)
 
     with progress.bar(desc="Training", initial=rewards.spent["calls"], unit="call") as bar:
         rewards.on_reply = bar.update

@@ -81,12 +81,13 @@ def replay_loss(params: Params, batch: Replay) -> jax.Array:
 def masked[Rows: (Batch, Replay)](batch: Rows) -> Rows:
     """With a mask that also leaves out rows that are not finite, and zeros in all masked rows."""
     parts: dict[str, Any] = {n: getattr(batch, n) for n in _RANKS if n in batch._fields}
+    parts["rewards"] = jnp.asarray(batch.rewards, float)  # They often come as a list of integers.
     chex.assert_rank([batch.picks, *parts.values()], [2, *map(_RANKS.__getitem__, parts)])
     chex.assert_equal_shape_prefix([batch.picks, *parts.values()], 1)
     mask = jnp.ones(len(batch.picks), bool)
     if batch.mask is not None:
-        chex.assert_equal_shape([batch.mask, batch.rewards])
         mask = jnp.asarray(batch.mask, bool)
+        chex.assert_equal_shape([mask, parts["rewards"]])
     for part in parts.values():
         mask &= jnp.isfinite(part).reshape(len(mask), -1).all(-1)
     zeroed = {name: jnp.where(mask, part.T, 0).T for name, part in parts.items()}

@@ -1,7 +1,7 @@
-"""The paper's twelve prompt formats, and ours for programs.
+"""The paper's twelve prompt formats, and ours for programs and for any other task.
 
 A format names the input parts and then the output parts: T table, Q question, S solution, A answer,
-P program.
+P program. The format plain shows bare inputs and answers.
 """
 
 import dataclasses
@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 
 from tabmath.problems import OPTION_LETTERS, Problem
 
-PROGRAMS = "TQ-P"
+PROGRAMS, PLAIN = "TQ-P", "plain"
 FORMATS = (
     *("T-A", "Q-A", "Q-AS", "Q-SA", "TQ-A", "TQ-AS"),
     *("TQ-SA", "QT-A", "QT-AS", "QT-SA", "QTS-A", "TQS-A"),
-    PROGRAMS,
+    *(PROGRAMS, PLAIN),
 )
 
 type Template = Callable[[Sequence[Problem], Problem], str]  # A prompt from examples and a problem.
@@ -37,6 +37,13 @@ def build_prompt(
     return "\n\n".join([*blocks, problem_block(problem, prompt_format, escape_line_breaks)])
 
 
+def suiting(pool: Sequence[Problem], is_own_task: bool) -> str:
+    """The format that shows what a pool has. A task of the user's own needs no frame."""
+    if any(example.solution for example in pool):
+        return "TQ-SA"
+    return PLAIN if is_own_task else "TQ-A"
+
+
 def showable(pool: Sequence[Problem], prompt_format: str) -> Sequence[Problem]:
     """Without those for which no program was found, if the format shows programs."""
     if prompt_format != PROGRAMS:
@@ -45,13 +52,14 @@ def showable(pool: Sequence[Problem], prompt_format: str) -> Sequence[Problem]:
 
 
 def check_examples(write: Template, examples: Sequence[Problem], shot_number: int) -> None:
-    """Refuses now an example that cannot be shown, and a template that gives no text."""
+    """Refuses now an example that cannot be shown."""
     for example in examples:
-        if not isinstance(text := write([example] * shot_number, example), str):
-            raise ValueError(f"A template must return text, not {text!r}.")
+        write([example] * shot_number, example)
 
 
 def problem_block(problem: Problem, prompt_format: str = "TQ-SA", escape: bool = True) -> str:
+    if prompt_format == PLAIN:
+        return f"Input: {_plain_input(problem)}\nOutput:"
     inputs, _ = _parts(prompt_format)
     lines = [_input_line(part, problem, escape) for part in inputs]
     return _tidy("\n".join([*filter(None, lines), "Answer:"]))
@@ -66,6 +74,8 @@ def build_turns(
     """Each example as a user's turn and the assistant's, and then the problem as a user's."""
 
     def asking(problem: Problem) -> tuple[str, str]:
+        if prompt_format == PLAIN:
+            return "user", _plain_input(problem)
         return "user", problem_block(problem, prompt_format, False).removesuffix("\nAnswer:")
 
     shown = (_as_shown(example, prompt_format) if abridge else example for example in examples)
@@ -103,6 +113,8 @@ def gold_reply(example: Problem, prompt_format: str = "TQ-SA", escape: bool = Tr
         return _program(example)
     if example.answer is None:
         raise ValueError(f"{example.name} has no answer, so it cannot be an example.")
+    if prompt_format == PLAIN:
+        return example.answer.replace("\n", "\\n") if escape else example.answer
     output = f"The answer is {example.answer}."
     if outputs == "AS":
         output = f"{output} BECAUSE: {_solution(example, escape)}"
@@ -112,7 +124,9 @@ def gold_reply(example: Problem, prompt_format: str = "TQ-SA", escape: bool = Tr
 
 
 def working(example: Problem, prompt_format: str) -> str | None:
-    """How the example is solved: its program in that format, or else its worked solution."""
+    """How the example is solved: its program or bare answer in those formats, or its solution."""
+    if prompt_format == PLAIN:
+        return example.answer
     return example.program if prompt_format == PROGRAMS else example.solution
 
 
@@ -128,7 +142,7 @@ def shows_gold_solution(prompt_format: str) -> bool:
 
 def without_gold_solution(prompt_format: str) -> str:
     inputs, outputs = _parts(prompt_format)
-    return f"{inputs.replace('S', '')}-{outputs}"
+    return f"{inputs.replace('S', '')}-{outputs}" if "S" in inputs else prompt_format
 
 
 def _parts(prompt_format: str) -> list[str]:
@@ -136,7 +150,14 @@ def _parts(prompt_format: str) -> list[str]:
         raise ValueError(
             f"Unknown prompt format {prompt_format!r}; use one of {', '.join(FORMATS)}."
         )
-    return prompt_format.split("-")
+    return ["TQ", "A"] if prompt_format == PLAIN else prompt_format.split("-")
+
+
+def _plain_input(problem: Problem) -> str:
+    unit = problem.unit and f"Unit: {problem.unit}"
+    options = problem.choices and f"Options: {' | '.join(problem.choices)}"
+    parts = problem.table_title, problem.small_table, problem.question, unit, options
+    return "\n".join(str(part) for part in parts if part)
 
 
 def _input_line(part: str, problem: Problem, escape: bool) -> str | None:
@@ -158,7 +179,7 @@ def _solution(problem: Problem, escape: bool) -> str:
     if not problem.solution:
         raise ValueError(
             f"{problem.name} has no worked solution, which this prompt format shows. "
-            "Use problems that have solutions, or a format without S, such as TQ-A."
+            "Use problems that have solutions, or a format without S, such as TQ-A or plain."
         )
     return problem.solution.replace("\n", "\\n") if escape else problem.solution
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from tabmath.llm import Client, Reply
 from tabmath.problems import Problem
-from tabmath.promptpg import attempts, prompts
+from tabmath.promptpg import attempts, own_rewards, prompts
 from tabmath.promptpg.settings import TrainSettings
 from tabmath.promptpg.style import Style
 
-type Reward = Callable[[Problem, str], float]  # For a problem and its reply; more is better.
 type Request = tuple[int, ...]  # A problem's place, then its examples' in the order drawn.
 
 _TEXTS_KEPT = 50
@@ -30,9 +29,8 @@ class Rewards:
         problems: Sequence[Problem],
         settings: TrainSettings,
         style: Style,
-        reward: Reward | None = None,
     ) -> None:
-        self._client, self._settings, self._reward = client, settings, reward
+        self._client, self._settings, self._reward = client, settings, style.reward
         self._candidates, self._problems = candidates, problems
         self.style = style
         self.known: dict[Request, float] = {}
@@ -65,12 +63,8 @@ class Rewards:
         if self._settings.reward == "likelihood":
             replies = attempts.likelihoods(*asked, self.style, self.on_reply)
             return [(reply, self._likelihood(reply)) for reply in replies]
-        if self._reward:
-            _, replies = attempts.ask(*asked, self.style, self.on_reply)
-            pairs = zip(problems, replies, strict=True)
-            return [(r, None if r.error else self._own_reward(p, r.text)) for p, r in pairs]
         judged = attempts.attempt(*asked, self.style, self.on_reply)
-        return [(attempt.reply, attempt.reward) for attempt in judged]
+        return [(attempt.reply, self._centred(attempt.reward)) for attempt in judged]
 
     def _likelihood(self, reply: Reply) -> float | None:
         """A program is right only as a whole, so its reward is the chance of all of it."""
@@ -78,12 +72,12 @@ class Rewards:
             return reply.log_likelihood
         return math.exp(reply.log_likelihood * reply.ending_tokens)
 
-    def _own_reward(self, problem: Problem, text: str) -> float:
-        assert self._reward
-        reward: Any = self._reward(problem, text)
-        if not (hasattr(reward, "__float__") and math.isfinite(reward)):
-            raise ValueError(f"{problem.name}: the reward must be a finite number, not {reward!r}.")
-        return float(reward)
+    def _centred(self, reward: float | None) -> float | None:
+        """The paper's method has no baseline, so a built-in reward runs from -1 to 1 for it."""
+        is_built_in = own_rewards.name_of(self._reward) not in (None, own_rewards.OWN)
+        if reward is not None and is_built_in and self._settings.method == "paper":
+            return 2 * reward - 1
+        return reward
 
     def to_json(self) -> dict[str, Any]:
         known = [(request, r, self._texts.get(request)) for request, r in self.known.items()]
@@ -95,5 +89,7 @@ class Rewards:
             self.known[tuple(request)] = reward
             if text is not None:
                 self._texts[tuple(request)] = text
-                if self._own_reward(self._problems[request[0]], text) != reward:
+                assert self._reward
+                again = own_rewards.earned(self._reward, self._problems[request[0]], text)
+                if self._centred(again) != reward:
                     raise ValueError("The run in this folder had another reward function.")

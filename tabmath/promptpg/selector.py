@@ -2,16 +2,20 @@
 
 import dataclasses
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tabmath import answers
+from tabmath.answers import replies
+from tabmath.data import fields, own
 from tabmath.domains import Solution
 from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
 from tabmath.promptpg import (
+    judges,
     pairs,
     policy,
     programs,
@@ -21,14 +25,17 @@ from tabmath.promptpg import (
     spaces,
     stored,
     strategies,
+    templates,
 )
 from tabmath.promptpg.features import Encoder, Source, are_alike, stored_encoder
 from tabmath.promptpg.style import Style
 from tabmath.promptpg.validation import Check
 from tabmath.training import checkpoints, migration
 
+_OF_THE_TASK = ("system_prompt", "columns", "reward")
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
 
+type Asked = Problem | str | Mapping[str, Any]  # A problem, its question, or its columns.
 type Count = Callable[[str], int]
 
 
@@ -50,6 +57,9 @@ class Selector:
     spent: dict[str, int] | None = None  # Training's calls, prompt_tokens and reply_tokens.
     escape_line_breaks: bool = False  # Solutions on one line, for a model that continues text.
     chat_turns: bool | None = None  # Whether its training sent `messages`, or else `prompt`.
+    system_prompt: str | None = None
+    columns: dict[str, str] | None = None  # By which it reads a dictionary or a frame.
+    reward: str | None = None  # What trained it: a built-in reward, "own", or None for the scorer.
 
     def __post_init__(self) -> None:
         if self.shot_number < 0:
@@ -62,15 +72,26 @@ class Selector:
     @classmethod
     def nearest(
         cls,
-        pool: Sequence[Problem],
+        pool: own.Problems,
         encoder: Encoder,
-        prompt_format: str = "TQ-SA",
+        prompt_format: str | None = None,
         shot_number: int = 2,
-        template: prompts.Template | None = None,
+        template: templates.AnyTemplate | None = None,
+        *,
+        columns: fields.Columns | None = None,
+        system_prompt: str | None = None,
     ) -> "Selector":
-        """One that has learned nothing, and takes the examples with the highest cosine."""
-        no_features = encoder([], prompt_format)
-        selector = cls({}, [], no_features, encoder, prompt_format, shot_number, template)
+        """One that has learned nothing, and takes the examples with the highest cosine.
+
+        The format is by default TQ-SA, or plain for a pool with no solutions.
+        """
+        columns = fields.parse(columns) if columns or template else None
+        pool = own.read(pool, columns)
+        lacks_solutions = pool and not (callable(template) or any(e.solution for e in pool))
+        prompt_format = prompt_format or (prompts.PLAIN if lacks_solutions else "TQ-SA")
+        given = encoder, prompt_format, shot_number, templates.resolved(template)
+        selector = cls({}, [], encoder([], prompt_format), *given)
+        selector.columns, selector.system_prompt = columns or None, system_prompt
         selector.add(prompts.showable(pool, prompt_format))
         return selector
 
@@ -85,8 +106,9 @@ class Selector:
         spent = [f"Training used {self.spent['calls']:,} calls."] if self.spent else []
         return [str(self.check), *spent] if self.check else spent
 
-    def add(self, examples: Sequence[Problem]) -> None:
+    def add(self, examples: own.Problems) -> None:
         """With no training, since the policy scores any example by its text."""
+        examples = own.as_problems(examples, self.columns)
         prompts.check_examples(self._style.text, examples, max(self.shot_number, 1))
         features = self.encoder(examples, self.prompt_format)
         embedded = spaces.of_examples(
@@ -97,12 +119,12 @@ class Selector:
         self._embedded = np.vstack([self._embedded, embedded])
 
     def select(
-        self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
+        self, problem: Asked, max_tokens: int | None = None, count_tokens: Count = _bytes
     ) -> list[Problem]:
         """Chooses examples for one problem, and never the problem itself.
 
         Args:
-            problem: It needs no answer.
+            problem: A `Problem`, which needs no answer; its question; or a dictionary of columns.
             max_tokens: An example is passed over if it would take the whole prompt past this.
             count_tokens: Counts a text's tokens. By default, every byte is one.
 
@@ -113,7 +135,7 @@ class Selector:
 
     def select_many(
         self,
-        problems: Sequence[Problem],
+        problems: own.Problems,
         max_tokens: int | None = None,
         count_tokens: Count = _bytes,
     ) -> list[list[Problem]]:
@@ -122,11 +144,12 @@ class Selector:
 
     def places(
         self,
-        problems: Sequence[Problem],
+        problems: own.Problems,
         max_tokens: int | None = None,
         count_tokens: Count = _bytes,
     ) -> list[list[int]]:
         """As `select_many`, but the examples' places in the pool, the best first."""
+        problems = own.as_problems(problems, self.columns)
 
         def fits(picks: list[int], problem: Problem) -> bool:
             if max_tokens is None:
@@ -187,30 +210,44 @@ class Selector:
 
     @property
     def _style(self) -> Style:
-        return Style(self.prompt_format, self.template, False, self.escape_line_breaks)
+        given = self.prompt_format, self.template, False, self.escape_line_breaks
+        return Style(*given, system_prompt=self.system_prompt)
 
     def prompt(
-        self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
+        self, problem: Asked, max_tokens: int | None = None, count_tokens: Count = _bytes
     ) -> str:
         """The text to send to a model that continues text. Arguments are as for `select`."""
+        problem = own.as_problem(problem, self.columns)
         return self._style.text(self.select(problem, max_tokens, count_tokens), problem)
 
     def messages(
-        self, problem: Problem, max_tokens: int | None = None, count_tokens: Count = _bytes
+        self, problem: Asked, max_tokens: int | None = None, count_tokens: Count = _bytes
     ) -> list[dict[str, str]]:
-        """The messages to send to a chat model: a pair for each example, and then the problem.
+        """The messages to send to a chat model: any system prompt, the examples, the problem.
 
         Arguments are as for `select`. The tokens that are counted are those of `prompt`.
         """
+        problem = own.as_problem(problem, self.columns)
         return self._style.turns(self.select(problem, max_tokens, count_tokens), problem).messages
 
-    def answer(self, problem: Problem, reply: str) -> str | None:
-        """The answer in a model's reply, or None. A program is repaired and run; see `run`."""
+    def answer(self, problem: Asked, reply: str) -> str | None:
+        """The answer in a model's reply, or None. A program is repaired and run; see `run`.
+
+        After the reward label, it is one of the pool's labels; after json, the object's text.
+        """
+        problem, words = own.as_problem(problem, self.columns), replies.own_words(reply).strip()
         if self.prompt_format == prompts.PROGRAMS:
             return self.run(problem, reply).answer
+        if self.reward == "label":
+            return judges.read_label(reply, dict.fromkeys(str(e.answer) for e in self.pool))
+        if self.reward == "json":
+            found = judges.read_object(words)
+            return None if found is None else json.dumps(found, ensure_ascii=False)
+        if self.prompt_format == prompts.PLAIN and not problem.choices:
+            return words or None
         return answers.read(reply, problem.choices)
 
-    def run(self, problem: Problem, reply: str) -> Solution:
+    def run(self, problem: Asked, reply: str) -> Solution:
         """Runs the program in a reply exactly, or else the nearest one that is valid.
 
         Args:
@@ -221,7 +258,7 @@ class Selector:
             The `answer`, the program that gave it as `expression`, and its `steps`. With no answer,
             the last step says why.
         """
-        return programs.run(problem, reply)
+        return programs.run(own.as_problem(problem, self.columns), reply)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder).expanduser()
@@ -235,9 +272,12 @@ class Selector:
             "spent": self.spent,
             "escape_line_breaks": self.escape_line_breaks,
             "chat_turns": self.chat_turns,
+            "template": templates.text_of(self.template),
+            **{name: getattr(self, name) for name in _OF_THE_TASK},
         }
+        records = [example.to_record(with_extra=True) for example in self.pool]
         # An array, since a large pool would pass the format's limit on metadata.
-        pool = np.frombuffer(json.dumps([e.to_record() for e in self.pool]).encode(), np.uint8)
+        pool = np.frombuffer(json.dumps(records, default=str).encode(), np.uint8)
         arrays = {"params": self.params, "pool": pool, "pool_features": self.pool_features}
         checkpoints.save(folder / SELECTOR_FILE, arrays, metadata)
 
@@ -249,7 +289,7 @@ class Selector:
         model_config: str | None = None,
         encoder: Encoder | Source | None = None,
         cache_dir: str | Path | None = None,
-        template: prompts.Template | None = None,
+        template: templates.AnyTemplate | None = None,
     ) -> "Selector":
         """From a run folder. `model_config` says where the encoder is, if its folder has moved.
 
@@ -259,6 +299,7 @@ class Selector:
         if not path.is_file():
             raise ValueError(f"{folder} holds no trained selector: it has no {SELECTOR_FILE}.")
         arrays, metadata = checkpoints.load(path)
+        template = templates.resolved(template or metadata.get("template"))
         if metadata["has_template"] and not template:  # A file holds no code.
             raise ValueError(f"{folder} has a template of its own; pass it to Selector.load.")
         encoder = stored_encoder(metadata, model_config if encoder is None else encoder, cache_dir)
@@ -275,4 +316,6 @@ class Selector:
         selector.spent = metadata["spent"]
         selector.escape_line_breaks = migration.upgraded(metadata)["escape_line_breaks"]
         selector.chat_turns = migration.upgraded(metadata)["chat_turns"]
+        for name in _OF_THE_TASK:
+            setattr(selector, name, metadata.get(name))
         return selector

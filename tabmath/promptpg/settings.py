@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from tabmath import settings
+from tabmath.promptpg import own_rewards
 from tabmath.promptpg.style import FIXING
 from tabmath.promptpg.validation import FEWEST_PROBLEMS
 from tabmath.settings import setting
@@ -15,7 +16,6 @@ METHODS: dict[str, dict[str, Any]] = {
 }
 # For a server, where calls cost money. Each is enough for its method's default settings.
 DEFAULT_BUDGETS = {"corrected": 1000, "paper": 3200}
-REWARDS = ("answer", "likelihood")
 _CALLS_PER_HELD_OUT = 10  # Each takes two, so checking costs a fifth of a budget.
 
 
@@ -25,7 +25,7 @@ class TrainSettings:
 
     method: str = setting("corrected", "Ours, or the paper's Algorithm 1.", choices=METHODS)
     prompt_format: str = setting(
-        "TQ-SA", "Input-output parts: Table, Question, Solution, Answer, Program."
+        "TQ-SA", "Input-output parts: Table, Question, Solution, Answer, Program; or plain."
     )
     shot_number: int = setting(2, "Examples in each prompt.", lower_bound=0)
     epochs: int = setting(None, "Passes over the training problems: 5, or the paper's 20.")
@@ -36,7 +36,9 @@ class TrainSettings:
         True, "Allow for drawing without replacement; the paper does not."
     )
     reward: str = setting(
-        "answer", "A right answer, or the gold reply's likelihood.", choices=REWARDS
+        "answer",
+        "A right answer; likelihood, of the gold reply; label, json or overlap; or your own "
+        "function of (problem, reply), as in mine.py:reward.",
     )
     valid_number: int = setting(100, "At most this many problems are held out, to test learning.")
     max_calls: int | None = setting(
@@ -53,6 +55,7 @@ class TrainSettings:
 
     def __post_init__(self) -> None:
         settings.check_choices(self)
+        own_rewards.check_name(self.reward)
         settings.fill_in(self, **METHODS[self.method])
         sizes = ("shot_number", "epochs", "batch_size", "embedding_size", "valid_number")
         settings.check_positive(self, (*sizes, "lr"))

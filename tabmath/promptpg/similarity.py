@@ -117,6 +117,8 @@ def _solutions(problems: Sequence[Problem], prompt_format: str) -> np.ndarray:
     texts = [prompts.working(problem, prompt_format) or "" for problem in problems]
     if prompt_format == prompts.PROGRAMS:
         return _hashed([_shape(program) for program in texts])
+    if prompt_format == prompts.PLAIN:  # Labels may differ only in their numbers.
+        return _hashed([terms(words(answer, keep_numbers=True)) for answer in texts])
     return wording(texts)
 
 

@@ -75,7 +75,8 @@ def _ask(problems: Sequence[Problem], client: Client, style: Style) -> dict[str,
             return f"{block.removesuffix('Answer:')}{_ASKING}"
         return block + attempts.THINK
 
-    asking = Style(template=template, chat_turns=style.chat_turns)
+    told: Any = {"system_prompt": style.system_prompt, "system_turn": style.system_turn}
+    asking = Style(template=template, chat_turns=style.chat_turns, **told)
     with progress.bar(desc="Writing solutions", total=len(problems), unit="call") as bar:
         tried = attempts.attempt(client, problems, [[]] * len(problems), asking, bar.update)
     spent = {

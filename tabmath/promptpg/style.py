@@ -8,7 +8,8 @@ from tabmath import answers, limits
 from tabmath.domains import Solution, grammars
 from tabmath.llm import ModelSettings, Prompt, Reply
 from tabmath.problems import Problem
-from tabmath.promptpg import programs, prompts
+from tabmath.promptpg import own_rewards, programs, prompts, templates
+from tabmath.promptpg.own_rewards import Reward
 
 FIXING = ("grammar", "repair", "none")
 
@@ -20,28 +21,38 @@ class Style:
     chat_turns: bool = False  # Each example is a turn of the user's and one of the assistant's.
     escape_line_breaks: bool = False  # Solutions on one line, for a model that continues text.
     fixing: str = "repair"  # Of programs. With "grammar", decoding is constrained as well.
+    system_prompt: str | None = None
+    system_turn: bool = False  # Whether that is a message of its own, even before a single text.
+    reward: Reward | None = None  # Judges the replies, in place of the scorer.
 
     @classmethod
     def for_model(
         cls,
         model: ModelSettings,
         prompt_format: str,
-        template: prompts.Template | None = None,
+        template: templates.AnyTemplate | None = None,
         chat_turns: bool | None = None,
         escape_line_breaks: bool | None = None,
         fixing: str = "grammar",
+        system_prompt: str | None = None,
+        reward: Reward | str | None = None,
     ) -> "Style":
         """Those left at None suit the model. A server is given no grammar."""
-        if chat_turns and (template or not model.takes_turns()):
+        template = templates.resolved(template)
+        is_whole = templates.writes_whole_prompt(template)
+        if chat_turns and (is_whole or not model.takes_turns()):
             raise ValueError(
-                "Chat turns need a chat model, and neither --api=completions nor a template."
+                "Chat turns need a chat model, and neither --api=completions nor a template that "
+                "shows the examples."
             )
-        turns = not template and model.takes_turns() if chat_turns is None else chat_turns
+        turns = not is_whole and model.takes_turns() if chat_turns is None else chat_turns
         if escape_line_breaks is None:
             escape_line_breaks = not (turns or model.is_chat)
         if fixing == "grammar" and model.base_url:
             fixing = "repair"
-        return cls(prompt_format, template, turns, escape_line_breaks, fixing)
+        system_turn = bool(system_prompt) and (model.takes_turns() if is_whole else model.is_chat)
+        own = system_prompt, system_turn, own_rewards.resolved(reward)
+        return cls(prompt_format, template, turns, escape_line_breaks, fixing, *own)
 
     @property
     def layout(self) -> dict[str, Any]:
@@ -50,17 +61,20 @@ class Style:
 
     def text(self, examples: Sequence[Problem], problem: Problem) -> str:
         """The prompt as one text."""
-        if self.template:
-            for each in (*examples, problem):
-                limits.check_small_table(each.table or "")
-            return self.template(examples, problem)
-        return prompts.build_prompt(examples, problem, self.prompt_format, self.escape_line_breaks)
+        text = self._without_system_prompt(examples, problem)
+        return f"{self.system_prompt}\n\n{text}" if self.system_prompt else text
 
     def turns(self, examples: Sequence[Problem], problem: Problem) -> Prompt:
-        """The prompt as chat messages. A template's text is one message."""
-        if self.template:
-            return Prompt((("user", self.text(examples, problem)),))
-        return Prompt(prompts.build_turns(examples, problem, self.prompt_format))
+        """The prompt as chat messages. The text of a template that shows the examples is one."""
+        if not self.template:
+            return self._messages(*prompts.build_turns(examples, problem, self.prompt_format))
+        if templates.writes_whole_prompt(self.template):
+            return self._messages(("user", self._templated(examples, problem)))
+        turns = []
+        for example in examples:
+            reply = prompts.gold_reply(example, self.prompt_format, False)
+            turns += [("user", self._templated([], example)), ("assistant", reply)]
+        return self._messages(*turns, ("user", self._templated([], problem)))
 
     def prompt(self, examples: Sequence[Problem], problem: Problem) -> Prompt:
         """What a client is sent."""
@@ -69,8 +83,33 @@ class Style:
         if grammar and not self.template:  # Rows that the model may not name only distract it.
             problem = prompts.abridged(problem, lambda cell: grammars.has_name(grammar, cell))
         if self.chat_turns:
-            return self.turns(examples, problem)._replace(grammar=grammar)
-        return Prompt(self.text(examples, problem), grammar=grammar)
+            prompt = self.turns(examples, problem)
+        elif self.system_turn:
+            prompt = self._messages(("user", self._without_system_prompt(examples, problem)))
+        else:
+            prompt = Prompt(self.text(examples, problem))
+        return prompt._replace(grammar=grammar)
+
+    def _messages(self, *turns: tuple[str, str]) -> Prompt:
+        return Prompt((("system", self.system_prompt), *turns) if self.system_prompt else turns)
+
+    def _without_system_prompt(self, examples: Sequence[Problem], problem: Problem) -> str:
+        prompt_format, escape = self.prompt_format, self.escape_line_breaks
+        if not self.template:
+            return prompts.build_prompt(examples, problem, prompt_format, escape)
+        if templates.writes_whole_prompt(self.template):
+            return self._templated(examples, problem)
+        replies = (prompts.gold_reply(example, prompt_format, escape) for example in examples)
+        blocks = (f"{self._templated([], e)} {r}" for e, r in zip(examples, replies, strict=True))
+        return "\n\n".join([*blocks, self._templated([], problem)])
+
+    def _templated(self, examples: Sequence[Problem], problem: Problem) -> str:
+        assert self.template
+        for each in (*examples, problem):
+            limits.check_small_table(each.table or "")
+        if not isinstance(text := self.template(examples, problem), str):
+            raise ValueError(f"A template must return text, not {text!r}.")
+        return text
 
     def with_gold_reply(self, examples: Sequence[Problem], problem: Problem) -> Prompt:
         """Asks for that reply's likelihood."""

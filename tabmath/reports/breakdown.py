@@ -3,8 +3,9 @@
 import math
 import statistics
 from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
 
-from tabmath.reports.results import Row
+from tabmath.reports.results import Row, score
 
 GROUPS: dict[str, tuple[str, Container[object]]] = {
     "FREE": ("ques_type", ["free_text"]),
@@ -17,14 +18,39 @@ GROUPS: dict[str, tuple[str, Container[object]]] = {
     "1-6": ("grade", range(1, 7)),
     "7-8": ("grade", range(7, 9)),
 }
+_QUESTION_TYPES = ("FREE", "MC")
 _Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 Runs = Mapping[str, Mapping[str, Row]]  # Rows by problem id, by the name of the run.
 
 
+class Difference(NamedTuple):
+    """One run less another on the same problems, in points of accuracy or else in reward."""
+
+    name: str
+    other: str
+    mean: float
+    low: float  # The ends of the paired 95% interval.
+    high: float
+
+
 def in_group(row: Row, group: str) -> bool:
     field, values = GROUPS[group]
     return row.get(field) in values
+
+
+def groups_of(runs: Runs) -> list[str]:
+    """Those worth showing. Problems that lack TabMWP's labels have at most the question types."""
+    rows = [row for run in runs.values() for row in run.values()]
+    found = [name for name in GROUPS if any(in_group(row, name) for row in rows)]
+    if set(found) - set(_QUESTION_TYPES):
+        return list(GROUPS)
+    return found if found[1:] else []
+
+
+def is_graded(runs: Runs) -> bool:
+    """Whether some reward is other than 0 and 1, so that their mean is no accuracy."""
+    return any(score(row) not in (0, 1) for rows in runs.values() for row in rows.values())
 
 
 def accuracies(rows: Mapping[str, Row]) -> dict[str, float | None]:
@@ -72,6 +98,12 @@ def margin(values: Sequence[float]) -> float:
     return float(special.stdtrit(len(values) - 1, 0.975)) * error
 
 
+def mean_with_interval(values: Sequence[float]) -> tuple[float, float, float]:
+    """Student's, which for one value has no ends."""
+    mean, half = statistics.fmean(values), margin(values) if values[1:] else math.inf
+    return mean, mean - half, mean + half
+
+
 def difference_text(
     name: str, other: str, *figures: float, unit: str = "points", digits: int = 1
 ) -> str:
@@ -83,25 +115,45 @@ def difference_text(
     )
 
 
-def differences(runs: Runs) -> list[str]:
+def paired(runs: Runs) -> list[Difference]:
     """The first run against each other one, on the problems that both have."""
     (name, ours), *others = runs.items()
-    lines = []
+    found, graded = [], is_graded(runs)
     for other, theirs in others:
-        if changes := [
-            ours[p]["true_false"] - theirs[p]["true_false"] for p in shared_ids(ours, theirs)
-        ]:
-            low, high = paired_interval(changes.count(1), changes.count(-1), len(changes))
-            lines.append(difference_text(name, other, 100 * statistics.fmean(changes), low, high))
-    return lines
+        changes = [score(ours[p]) - score(theirs[p]) for p in shared_ids(ours, theirs)]
+        if changes and graded:
+            found.append(Difference(name, other, *mean_with_interval(changes)))
+        elif changes:
+            ends = paired_interval(changes.count(1), changes.count(-1), len(changes))
+            found.append(Difference(name, other, 100 * statistics.fmean(changes), *ends))
+    return found
+
+
+def differences(runs: Runs) -> list[str]:
+    """The same, in words."""
+    if is_graded(runs):
+        return [difference_text(*each, unit="in reward", digits=3) for each in paired(runs)]
+    return [difference_text(*each) for each in paired(runs)]
 
 
 def table(runs: Runs) -> list[list[str]]:
     """A header, then a line for each run."""
-    lines = [["", *GROUPS, "All", "95% interval", "Problems"]]
+    if is_graded(runs):
+        return _table_of_rewards(runs)
+    names = [*groups_of(runs), "All"]
+    lines = [["", *names, "95% interval", "Problems"]]
     for name, rows in runs.items():
-        cells = ["-" if value is None else f"{value:.2f}" for value in accuracies(rows).values()]
+        values = map(accuracies(rows).__getitem__, names)
+        cells = ["-" if value is None else f"{value:.2f}" for value in values]
         lines.append([name, *cells, interval_text(rows), f"{len(rows):,}"])
+    return lines
+
+
+def _table_of_rewards(runs: Runs) -> list[list[str]]:
+    lines = [["", "Mean reward", "95% interval", "Problems"]]
+    for name, rows in runs.items():
+        mean, low, high = mean_with_interval([*map(score, rows.values())])
+        lines.append([name, f"{mean:.3f}", f"{low:.3f} to {high:.3f}", f"{len(rows):,}"])
     return lines
 
 

@@ -23,7 +23,8 @@ def details(runs: breakdown.Runs, training: Mapping[str, int] | None = None) -> 
         "names": list(runs),
         "cases": cases,
         "left_out": len(pids) - len(cases),
-        "groups": [group for group in breakdown.GROUPS if group in found],
+        "groups": [group for group in breakdown.groups_of(runs) if group in found],
+        "measure": "Reward" if breakdown.is_graded(runs) else None,
         "uses": {name: uses for name, rows in runs.items() if (uses := _uses(rows))},
         "costs": costs | {name: cost for name, rows in runs.items() if (cost := _cost(rows))},
     }

@@ -1,5 +1,6 @@
 """Result files, in the layout of the released PromptPG code."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -38,10 +39,19 @@ def verdict_fields(verdict: answers.Verdict, answer: str) -> Row:
     }
 
 
+def score(row: Row) -> float:
+    """The user's own reward where there was one, or else 1 for a right answer and 0 for a wrong."""
+    return row.get("reward", int(row["true_false"]))
+
+
+def percent(rows: Mapping[str, Row]) -> float:
+    return 100 * sum(map(score, rows.values())) / len(rows)
+
+
 def summarize(rows: Mapping[str, Row], args: Mapping[str, Any], **extra: Any) -> dict[str, Any]:
     """A whole file. `acc` is in percent."""
     correct = sum(row["true_false"] for row in rows.values())
-    totals = {"acc": 100 * correct / len(rows), "correct": correct, "count": len(rows)}
+    totals = {"acc": percent(rows), "correct": correct, "count": len(rows)}
     return {"format": formats.VERSION, **totals, **extra, "args": args, "results": rows}
 
 
@@ -60,6 +70,8 @@ def read(path: Path) -> dict[str, Any]:
             raise ValueError(f'{path}, problem {pid}: "true_false" must be true or false.')
         if not isinstance(row.get("output", ""), str):
             raise ValueError(f'{path}, problem {pid}: "output" must be text.')
+        if type(score(row)) not in (int, float) or not math.isfinite(score(row)):
+            raise ValueError(f'{path}, problem {pid}: "reward" must be a finite number.')
     return contents
 
 
@@ -82,7 +94,7 @@ def judged_again(rows: Mapping[str, Row]) -> dict[str, Row]:
 
     def judge(row: Row) -> Row:
         answer, cut_off = str(row["answer"]), row.get("cut_off", False)
-        known = {name: row.get(name) for name in ("choices", "ans_type", "canonical_answer")}
+        known: Row = {name: row.get(name) for name in ("choices", "ans_type", "canonical_answer")}
         problem = Problem("A question that was recorded.", answer, **known)
         # Its value is what the run computed.
         if "program" in row or ("expression" in row and answers.rule_for(problem)):

@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from tabmath.reports import breakdown, page
-from tabmath.reports.results import Row
+from tabmath.reports.results import Row, percent, score
 
 type BySeed = dict[str, Mapping[str, Row]]
 type Found = dict[tuple[str, tuple[str, ...]], BySeed]  # By a result's name and the grid's values.
@@ -38,14 +38,15 @@ def difference(ours: BySeed, theirs: BySeed) -> tuple[float, float, float] | Non
     if len(pids) < 2:
         return None
     changes = [
-        [100 * (ours[seed][pid]["true_false"] - theirs[seed][pid]["true_false"]) for pid in pids]
+        [100 * (score(ours[seed][pid]) - score(theirs[seed][pid])) for pid in pids]
         for seed in seeds
     ]
     by_seed = [statistics.fmean(line) for line in changes]
     by_problem = [statistics.fmean(column) for column in zip(*changes, strict=True)]
     margin = math.hypot(*(breakdown.margin(x) for x in (by_seed, by_problem) if len(x) > 1))
     mean = statistics.fmean(by_seed)
-    return mean, max(mean - margin, -100), min(mean + margin, 100)
+    most = math.inf if breakdown.is_graded(ours) or breakdown.is_graded(theirs) else 100
+    return mean, max(mean - margin, -most), min(mean + margin, most)
 
 
 def as_csv(lines: Sequence[Sequence[str]]) -> str:
@@ -82,5 +83,5 @@ def plot(axes: Sequence[str], found: Found) -> str:
 
 
 def _accuracy(runs: BySeed) -> tuple[float, float]:
-    each = [breakdown.accuracies(rows)["All"] or 0.0 for rows in runs.values()]
+    each = [percent(rows) for rows in runs.values()]
     return statistics.fmean(each), statistics.stdev(each) if len(each) > 1 else 0.0

@@ -11,6 +11,7 @@ import jax
 import numpy as np
 
 from tabmath import caches
+from tabmath.data import own
 from tabmath.problems import Problem, fingerprints
 from tabmath.progress import Bar
 from tabmath.seq2seq import steps
@@ -52,6 +53,7 @@ def train(
     Returns:
         The model of the epoch with the least loss on `tuning`, which is also saved in `folder`.
     """
+    problems, tuning = own.read(problems), own.read(tuning)
     model = dataclasses.replace(
         model,
         trained_on=model.trained_on.union(fingerprints(problems)),

@@ -11,6 +11,7 @@ import numpy as np
 import tokenizers
 
 from tabmath import formats, progress
+from tabmath.data import own
 from tabmath.networks import bart_weights, packing, t5_weights
 from tabmath.networks.encoder_decoder import Config
 from tabmath.networks.pretrained import Pretrained, names_damage
@@ -66,7 +67,7 @@ class Model:
         self, problems: Sequence[Problem], beam_size: int = BEAM_SIZE, max_tokens: int = MAX_TOKENS
     ) -> list[Answer]:
         """With one beam, it takes the likeliest token at each step."""
-        read = self.read(problems)
+        read = self.read(own.as_problems(problems))
         outputs = self.generate([each.tokens for each in read], beam_size, max_tokens)
 
         def is_cut_off(tokens: list[int]) -> bool:

@@ -11,7 +11,7 @@ PROBLEM = Problem("Odd?", "yes", "c | 5", choices=["yes", "no"], solution="5 is 
 T = "Table: [TITLE]: Counts\na | 1\nb | 2\n", "Table: c | 5\n"
 Q = "Question: How many? (Unit: cats)\n", "Question: Odd?\nOptions: (A) yes (B) no\n"
 S = "Solution: Add.\\n1 + 2 = 3.\n", "Solution: 5 is odd.\n"
-PAPERS = sorted(set(promptpg.FORMATS) - {"TQ-P"})
+PAPERS = sorted(set(promptpg.FORMATS) - {"TQ-P", "plain"})
 OUTPUTS = {
     "A": "The answer is 3.",
     "AS": "The answer is 3. BECAUSE: Add.\\n1 + 2 = 3.",

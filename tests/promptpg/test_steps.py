@@ -204,3 +204,14 @@ def test_any_optimizer_descends_the_public_loss(optimizer):
     )
     cosine = optax.cosine_similarity(ravel_pytree(gradient)[0], ravel_pytree(moved)[0])
     assert cosine == pytest.approx(-1, abs=1e-4)
+
+
+def test_integers_and_lists_serve_as_floats():
+    features, picks, rewards = np.arange(12).reshape(3, 4) % 5, np.array([[0, 1]] * 3), [1, -1, 0]
+    state = promptpg.init(jax.random.key(0), 4, 2)
+    given = promptpg.Batch(features, features, picks, rewards, [True, True, False])
+    floats = (features.astype("f"),) * 2
+    arrays = promptpg.Batch(*floats, picks, np.float32(rewards), np.array(given.mask))
+    chex.assert_trees_all_close(
+        *(promptpg.train_step(state, b)[1] for b in (given, arrays)), rtol=1e-5
+    )

@@ -42,7 +42,7 @@ def one_fix(trees: jax.Array, log_probs: jax.Array, operands: jax.Array, answers
         A `Fix`. A tree that is right already is returned as it is.
 
     >>> tree = jnp.array([[0, 5, 6]])  # 3 + 4, which should make 12.
-    >>> one_fix(tree, jnp.zeros((1, 3, 7)), jnp.array([[3.0, 4.0]]), jnp.array([12.0])).trees
+    >>> one_fix(tree, jnp.zeros((1, 3, 7)), jnp.array([[3, 4]]), jnp.array([12])).trees
     Array([[2, 5, 6]], dtype=int32)
     """
     return m_fix(jax.random.key(0), trees, log_probs, operands, answers, steps=1)
@@ -73,6 +73,7 @@ def m_fix(
     chex.assert_rank([trees, operands], 2)
     chex.assert_shape(log_probs, (*trees.shape, FIRST_OPERAND + operands.shape[1]))
     chex.assert_shape(answers, (len(trees),))
+    log_probs, operands, answers = (x.astype(float) for x in (log_probs, operands, answers))
 
     def fix(*row: jax.Array) -> Fix:
         key, tree, log_probs, operands, answer = row
