@@ -114,7 +114,8 @@ def encoder_client(values: Flags, name: str, url: str | None) -> llm.Client | No
         values.header_env if url == values.base_url else ()
     )
     key = values.encoder_key_env or shared
-    return llm.Client(llm.ModelSettings(name, url), api_key_env=key, **options)
+    version = values.api_version if url == values.base_url else None
+    return llm.Client(llm.ModelSettings(name, url, api_version=version), api_key_env=key, **options)
 
 
 def load_problems(values: Flags, source: Source) -> tuple[list[Problem], list[Problem]]:

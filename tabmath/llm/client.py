@@ -107,7 +107,7 @@ class Client:
         """Returns [texts, width], from the server's /embeddings, or raises a ServerError."""
         if isinstance(texts, str) or not self.settings.base_url:
             raise ValueError("Embeddings need a list of texts, and a server's base_url.")
-        body = {"model": self.settings.engine}
+        body = {"model": self.settings.engine} | (self.settings.extra_body or {})
 
         def ask(batch: Sequence[str]) -> concurrent.futures.Future[np.ndarray]:
             call = self._server.embed(body | {"input": batch})

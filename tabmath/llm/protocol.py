@@ -65,10 +65,14 @@ class ModelSettings:
             raise ValueError("precision is the embedded model's; a server chooses its own.")
         if not (self.temperature >= 0 and 0 < self.top_p <= 1 and self.token_limit >= 1):
             raise ValueError("Need temperature >= 0, 0 < top_p <= 1 and max_tokens >= 1.")
-        if (self.extra_body or self.api_version) and not self.base_url:
-            raise ValueError("extra_body and api_version are for a server; name it with base_url.")
         if self.extra_body is not None:
             object.__setattr__(self, "extra_body", extras.checked_body(self.extra_body) or None)
+        for_a_server = set(self.extra_body or ()) - {"chat_template_kwargs"}
+        if (for_a_server or self.api_version) and not self.base_url:
+            raise ValueError(
+                "extra_body and api_version are for a server; name it with base_url. The embedded "
+                "model takes only chat_template_kwargs."
+            )
 
     @property
     def is_chat(self) -> bool:

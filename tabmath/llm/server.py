@@ -103,7 +103,8 @@ class Server:
 
     async def embed(self, body: dict[str, Any]) -> np.ndarray:
         """The vectors of the body's `input`. All are needed, so any failure stops every call."""
-        endpoint = self._endpoint.copy_with(path=f"{self._url.path.rstrip('/')}/embeddings")
+        base = httpx.URL(self.address).path.rstrip("/").removesuffix("/embeddings")
+        endpoint = self._endpoint.copy_with(path=f"{base}/embeddings")
 
         async def attempt() -> np.ndarray:
             if self._stopped.is_set():

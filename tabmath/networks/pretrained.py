@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ _SAFETENSORS, _PYTORCH = "model.safetensors", "pytorch_model.bin"
 _VOCABULARY_FILES = ["tokenizer.json", "tokenizer.model", "spiece.model", "vocab.*"]
 # By the architecture, since a checkpoint may name a class that is gone, as TAPEX's does.
 _TOKENIZERS = {"t5": "T5Tokenizer", "bart": "BartTokenizer"}
+
+_log = logging.getLogger(__name__)
 
 
 class Pretrained:
@@ -96,7 +99,10 @@ class Pretrained:
     def fetch_json(self, file: str) -> Any:
         """As `read_json`, for a file that few uses need, and that is no part of `revision`."""
         if not self._is_local:
-            self._fetch([file], file, self.revision)
+            try:  # With a file that is sure to be there, or the hub warns that none matches.
+                self._fetch(["config.json", file], file, self.revision)
+            except ValueError:  # Offline, a model that was downloaded without it must still work.
+                _log.warning("%s is used without its %s, which cannot be fetched.", self.name, file)
         return self.read_json(file)
 
     def generation_settings(self) -> dict[str, Any]:

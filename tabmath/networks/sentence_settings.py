@@ -48,7 +48,8 @@ def prefix(model: Pretrained) -> str:
     A model that marks both queries and passages has never seen bare text, and takes the queries'
     mark on both sides, as E5's authors advise. A mark for queries alone is meant for search.
     """
-    settings = model.fetch_json("config_sentence_transformers.json")
+    is_sentence_encoder = bool(model.read_json("modules.json"))
+    settings = model.fetch_json("config_sentence_transformers.json") if is_sentence_encoder else {}
     prompts = settings.get("prompts") or {}
     marks_passages = any(prompts.get(name) for name in ("document", "passage", "corpus"))
     name = settings.get("default_prompt_name") or ("query" if marks_passages else None)

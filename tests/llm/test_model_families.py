@@ -1,18 +1,15 @@
 """Qwen 2, Qwen 3 and Llama 3 beside transformers, on tiny models with random weights."""
 
-import asyncio
 import json
 import re
 import shutil
 from pathlib import Path
 
-import httpx
 import pytest
 import tiny_models
 import transformers
 
 from tabmath import llm
-from tabmath.llm.embedded.transport import EmbeddedTransport
 
 FAMILIES = ["qwen2", "qwen3", "llama3"]
 THINKING = {"chat_template_kwargs": {"enable_thinking": True}}
@@ -21,6 +18,7 @@ CHAT = [
     {"role": "assistant", "content": "5"},
     {"role": "user", "content": "And é + 1?"},
 ]
+TURNS = tuple((message["role"], message["content"]) for message in CHAT)
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +38,9 @@ def chat_tokens(tokenizer, messages, thinks=False):
     ).input_ids
 
 
-def post(folder, **body):
-    async def ask():
-        async with httpx.AsyncClient(transport=EmbeddedTransport(str(folder))) as client:
-            return await client.post("http://embedded", json={"max_tokens": 8, **body})
-
-    return asyncio.run(ask()).json()
+def ask(folder, extra_body=None, grammar=None):
+    with llm.Client(llm.ModelSettings(str(folder), max_tokens=8, extra_body=extra_body)) as client:
+        return client.complete([llm.Prompt(TURNS, grammar=grammar)])[0]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -77,9 +72,8 @@ def test_chats_match_pytorch_up_to_either_end_token(torch, folders, tmp_path, fa
 def test_likelihoods_match_pytorch_and_a_reply_ends_its_turn(torch, folders, family):
     tokenizer, model = reference(folders[family])
     text, ending = "Sum: " * 60, " é and 3" * 9
-    turns = tuple((message["role"], message["content"]) for message in CHAT)
     with llm.Client(llm.ModelSettings(folders[family])) as client:
-        found = client.complete([llm.Given(text, ending), llm.Prompt(turns, ending=ending)])
+        found = client.complete([llm.Given(text, ending), llm.Prompt(TURNS, ending=ending)])
     scored = tokenizer(ending, add_special_tokens=False).input_ids
     expected = [
         (tokenizer(text).input_ids, scored),
@@ -108,12 +102,11 @@ def test_qwen_3_thinks_only_when_asked(torch, folders):
     assert tokenizer.decode(chat_tokens(tokenizer, CHAT)).endswith("<think>\n\n</think>\n\n")
     prompt = chat_tokens(tokenizer, CHAT, thinks=True)
     tokens = model.generate(torch.tensor([prompt]), max_new_tokens=8, do_sample=False)[0]
-    found = post(folders["qwen3"], messages=CHAT, **THINKING)
-    assert found["usage"]["prompt_tokens"] == len(prompt) < len(chat_tokens(tokenizer, CHAT))
+    found = ask(folders["qwen3"], THINKING)
+    assert found.prompt_tokens == len(prompt) < len(chat_tokens(tokenizer, CHAT))
     expected = tokenizer.decode(tokens[len(prompt) :], skip_special_tokens=True)
-    assert found["choices"][0]["message"]["content"] == expected
-    refused = post(folders["qwen3"], messages=CHAT, grammar='start: "1"', **THINKING)
-    assert "enable_thinking" in refused["error"]["message"]
+    assert found.text == expected.strip()
+    assert "enable_thinking" in ask(folders["qwen3"], THINKING, 'start: "1"').error
 
 
 def with_template(original, tmp_path, change):
@@ -125,10 +118,8 @@ def with_template(original, tmp_path, change):
 
 def test_a_template_that_always_begins_a_thought_has_the_switch_too(folders, tmp_path):
     always = with_template(folders["qwen2"], tmp_path, lambda text: text + "{{ '<think>\n' }}")
-    lengths = [post(f, messages=CHAT)["usage"]["prompt_tokens"] for f in (always, folders["qwen3"])]
-    assert lengths[0] == lengths[1]
-    thought = post(always, messages=CHAT, **THINKING)["choices"][0]["message"]["content"]
-    assert thought.startswith("<think>\n")
+    assert ask(always).prompt_tokens == ask(folders["qwen3"]).prompt_tokens
+    assert ask(always, THINKING).text.startswith("<think>\n")
 
 
 def test_a_templates_refusal_fails_the_call_and_is_shown(folders, tmp_path):

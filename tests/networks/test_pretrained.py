@@ -13,7 +13,7 @@ from fake_hub import FakeHub
 from published_forms import in_pytorchs_format
 
 from tabmath import caches, llm, promptpg, seq2seq
-from tabmath.networks import llama_weights
+from tabmath.networks import hub, llama_weights
 from tabmath.networks.pretrained import Pretrained
 from tabmath.networks.text_encoder import TextEncoder
 
@@ -169,9 +169,12 @@ def test_a_pinned_model_that_has_changed_is_refused(tiny_bert, tmp_path):
 
 def download_with(fault, tmp_path, monkeypatch):
     """From a simulated hub that has this fault."""
-    with FakeHub(fault) as hub:
+    with FakeHub(fault) as simulated:
         fetch = functools.partial(
-            huggingface_hub.snapshot_download, endpoint=hub.url, cache_dir=tmp_path, token=False
+            huggingface_hub.snapshot_download,
+            endpoint=simulated.url,
+            cache_dir=tmp_path,
+            token=False,
         )
         monkeypatch.setattr(huggingface_hub, "snapshot_download", fetch)
         monkeypatch.setattr("time.sleep", lambda seconds: None)
@@ -190,3 +193,14 @@ def test_a_timeout_of_decades_does_not_break_a_download(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="is gated"):
         download_with("gated", tmp_path, monkeypatch)
     assert huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT < 2**31 / 1000
+
+
+def test_a_downloaded_model_needs_no_further_file(tiny_bert, monkeypatch, caplog):
+    def only_what_is_there(name, patterns, revision):
+        if "prompts.json" in patterns:
+            raise ValueError("Offline.")
+        return Path(tiny_bert)
+
+    monkeypatch.setattr(hub, "download", only_what_is_there)
+    assert Pretrained("made/up", "bert").fetch_json("prompts.json") == {}
+    assert "made/up is used without its prompts.json" in caplog.text

@@ -25,6 +25,7 @@ def hashed(texts):
 
 def copy_named(original, folder, **settings):
     shutil.copytree(original, folder)
+    (folder / "modules.json").write_text(json.dumps([{"type": "Transformer", "path": ""}]))
     (folder / "config_sentence_transformers.json").write_text(json.dumps(settings))
     return str(folder)
 
@@ -160,6 +161,15 @@ def test_a_server_is_asked_for_each_text_once_with_retries(embedding_server):
     sent = [text for request in embedding_server.requests[2:] for text in request.body["input"]]
     assert sent == texts
     assert {r.headers["Authorization"] for r in embedding_server.requests} == {f"Bearer {KEY}"}
+
+
+def test_a_whole_endpoint_keeps_its_version_and_extra_fields_are_cached_apart(server):
+    server.respond = lambda r: Response({"data": [{"embedding": [1] * r.body["dimensions"]}]})
+    url = f"{server.url}/embeddings?api-version=1"
+    for width in (2, 3):
+        with llm.Client(llm.ModelSettings("m", url, extra_body={"dimensions": width})) as client:
+            assert client.embed(["a"]).shape == (1, width)
+    assert {request.path for request in server.requests} == {"/v1/embeddings?api-version=1"}
 
 
 def test_a_refusal_shows_no_key_and_loses_no_vector(embedding_server):
