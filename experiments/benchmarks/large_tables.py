@@ -57,7 +57,8 @@ def write(folder, rows):
 def run(command, expected):
     """A process's seconds and peak megabytes. It must print the expected sum."""
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed package has bytecode.
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start

@@ -22,7 +22,7 @@ COMMANDS = {
     "train-lbf": "Train a tree solver, then score it.",
     "train-seq2seq": "Fine-tune a T5 or a BART, then score it.",
     "evaluate": "Score trained or pretrained models, strategies or result files.",
-    "solve": "Answer one question with a tree solver.",
+    "solve": "Answer a question, or a file of them, with a tree solver.",
     "sweep": "Run a grid of settings and seeds; tabulate and plot it.",
     "stats": "Describe a data set.",
 }

@@ -13,7 +13,7 @@ from tabmath.evaluation.asking_settings import PROGRAM_TOKENS, AskSettings
 from tabmath.llm import keys
 from tabmath.llm.protocol import DEFAULT_ENGINE, EMBEDDED
 from tabmath.problems import Problem
-from tabmath.promptpg import costs, own_rewards, prompts, templates
+from tabmath.promptpg import own_rewards, prompts, templates
 from tabmath.promptpg.style import Style
 
 
@@ -92,7 +92,7 @@ def check_flags(values: Flags, more_strategies: Sequence[str] = ()) -> None:
         raise ValueError(f"There is no strategy {unknown[0]!r} here; use {', '.join(allowed)}.")
 
 
-def open_client(values: Flags) -> llm.Client:
+def open_client(values: Flags) -> "llm.Client":
     names = ("api_key_env", "cache_dir", "concurrency", "timeout")
     options = {name: getattr(values, name) for name in names}
     headers = keys.header_variables(values.header_env)
@@ -104,7 +104,7 @@ def encoder(values: Flags) -> "promptpg.Encoder":
     return promptpg.Encoder(client or values.model_config, caches.cache_folder(values.cache_dir))
 
 
-def encoder_client(values: Flags, name: str, url: str | None) -> llm.Client | None:
+def encoder_client(values: Flags, name: str, url: str | None) -> "llm.Client | None":
     """It lasts as long as the command. The model's key and headers go to its server alone."""
     if not url:
         return None
@@ -177,6 +177,8 @@ def print_cost(
     scored: Sequence[Problem],
     **training: Any,
 ) -> None:
+    from tabmath.promptpg import costs  # It imports the client, which `solve` seldom needs.
+
     model, think_first = values.fill(llm.ModelSettings), getattr(values, "zero_shot_cot", False)
     way = pool, values.shot_number, Style.for_model(model, **asking), think_first
     print(costs.describe(costs.Prompting(*way), model, scored, **training))

@@ -44,9 +44,15 @@ def too_many_cells(line: int, separator: str) -> ValueError:
 
 
 def read_records(
-    path: Path, required: Sequence[str], filled: Sequence[str] = ()
+    path: Path,
+    required: Sequence[str],
+    filled: Sequence[str] = (),
+    faults: dict[int, ValueError] | None = None,
 ) -> tuple[dict[int, dict[str, str]], str]:
-    """By line number; and the separator. The header is the first row with the `required` names."""
+    """By line number; and the separator. The header is the first row with the `required` names.
+
+    A row with too many cells is refused or, if there are `faults`, noted there.
+    """
     contents = files.read_bytes(path)
     with files.naming(path):
         if workbooks.is_workbook(path):
@@ -54,6 +60,7 @@ def read_records(
             separator = ","
         else:
             header, below, separator = _text_records(files.decode(contents), required)
+            _check_widths(header, below, separator, faults)
         if repeated := [name for name in required if header.count(name) > 1]:
             raise ValueError(f"It has more than one column named {repeated[0]}.")
         names = _distinct(header)
@@ -69,8 +76,7 @@ def _text_records(text: str, required: Sequence[str]) -> tuple[list[str], Rows, 
     for separator in reversed(separators):  # The commonest first, as a split takes time.
         if found := _under_header(_split(text, separator), required):
             header, below = found
-            width = max(place for place, name in enumerate(header, 1) if name)
-            _check_cells(text, below, width, separator)
+            _check_quotes(text, _width(header), separator)
             return header, below, separator
     raise _no_header([_split(text[:_LOOKED_AT], each) for each in separators], required)
 
@@ -147,11 +153,22 @@ def _table_width(rows: Rows) -> int:
     return 1 if one_number_each and len(several) < len(rows) else len(several[0])
 
 
-def _check_cells(text: str, rows: Rows, width: int, separator: str) -> None:
+def _width(header: list[str]) -> int:
+    return max(place for place, name in enumerate(header, 1) if name)
+
+
+def _check_quotes(text: str, width: int, separator: str) -> None:
     from tabmath.data import csv_layout
 
     for block in csv_layout.blocks(text.encode(), separator):
         block.check_quotes(width)
-    for line, row in rows.items():
-        if any(row[width:]):
+
+
+def _check_widths(
+    header: list[str], rows: Rows, separator: str, faults: dict[int, ValueError] | None
+) -> None:
+    width = _width(header)
+    for line in (line for line, row in rows.items() if any(row[width:])):
+        if faults is None:
             raise too_many_cells(line, separator)
+        faults[line] = too_many_cells(line, separator)

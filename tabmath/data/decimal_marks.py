@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 EITHER = r"[1-9]\d{0,2}[.,]\d{3}"
 COMMA = r"0,\d+|(\d+|\d{1,3}(\.\d{3})+),(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+"
+IN_TEXT = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
 _POINT = r"0\.\d+|[\d,]+\.(\d\d?|\d{4,})|\d{1,3}(,\d{3})+\.\d+|\d+(,\d{3}){2,}"
 _LIST = r"\d+(,\d\d?){2,}"
 _DOLLARS = r"^[$£]\d{1,3},\d{3}$"  # Where these come first, a comma is for thousands.

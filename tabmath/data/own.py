@@ -18,7 +18,6 @@ from tabmath.problems import OPTION_LETTERS, ROUNDED, Problem
 
 _SHEETS = (".csv", ".tsv", *workbooks.SUFFIXES)
 _LANGCHAIN_NAMES = {"question": "input", "answer": "output"}
-_IN_QUESTION = re.compile(r"(?<![\d,(])\d+,\d\d?(?!,?\d)")  # 3,5 but not 1,250, 1,2,3 or (3,5).
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-Z/0]+[!?]|#N/A|#GETTING_DATA|Err:\d{3}")
 
 type Problems = Any  # A list of problems, or whatever else `read` takes.
@@ -221,7 +220,7 @@ def _csv(path: Path, columns: Mapping[str, str]) -> dict[str, Row]:
                     f"{path}, {place}: the {name} is {cell}, a spreadsheet's error value. "
                     "Correct its formula."
                 )
-        doubts = _IN_QUESTION.findall(row["question"]) if may_use_commas else []
+        doubts = decimal_marks.IN_TEXT.findall(row["question"]) if may_use_commas else []
         if has_commas:
             doubts += re.findall(r"\d+,\d+", row["question"])
         if has_commas and place in amounts:

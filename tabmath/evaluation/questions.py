@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tabmath import lbf, shipped
-from tabmath.data import table_files
+from tabmath.data import files, table_files
 from tabmath.problems import Problem
 from tabmath.reports import terminal
 from tabmath.training import process
@@ -48,6 +48,16 @@ def keeping_programs(cache_dir: str | None) -> Iterator[None]:
         yield
 
 
+def checked_table(path: str, sheet: str | None) -> str:
+    """For many questions, each of which would otherwise meet the same fault."""
+    from tabmath.tables import grid
+
+    table = table_files.read(path, sheet)
+    with files.naming(path):
+        grid.read_all(table)
+    return table
+
+
 class Question:
     """From `solve`'s flags. A large table is read on a thread, from now until `prepare` ends."""
 
@@ -58,7 +68,7 @@ class Question:
         sheet: str | None = None,
         choices: Sequence[str] | None = None,
     ) -> None:
-        self.text = terminal.typed(question)
+        self.text = question
         self._choices = [terminal.typed(choice) for choice in choices or ()]
         self._head: str | None = None
         self._reading: concurrent.futures.Future[Problem] | None = None

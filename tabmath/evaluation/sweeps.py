@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tabmath.evaluation.comparison import Report
-from tabmath.reports import page, results, sweeps
+from tabmath.reports import page, results, sheets, sweeps
 from tabmath.training.run_folder import RunFolder
 
 _OWN_TO_EACH_RUN = ("seed", "label", "ckpt_root")
@@ -43,7 +43,7 @@ def report(
             if "upper_bound" in contents:  # Only a language model's results have it.
                 engines[contents["args"]["engine"]] = None
     table, picture = sweeps.table(axes, found), sweeps.plot(axes, found)
-    folder.write("sweep.csv", sweeps.as_csv(table))
+    folder.write("sweep.csv", sheets.as_csv(table))
     folder.write("accuracy.svg", picture)
     notes = [f"Asked: {'; '.join(engines)}."] if engines else []
     notes += ["Accuracy here is 100 times the mean reward."] * has_reward

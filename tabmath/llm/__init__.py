@@ -1,8 +1,6 @@
 """Replies from a language model: any OpenAI-compatible server, or the embedded model."""
 
-from tabmath.llm.client import Client
-from tabmath.llm.errors import TOO_LONG, ServerError
-from tabmath.llm.prompts import Given, Prompt
-from tabmath.llm.protocol import ModelSettings, Reply
+import lazy_loader
 
-__all__ = ["TOO_LONG", "Client", "Given", "ModelSettings", "Prompt", "Reply", "ServerError"]
+# Names are imported on first use, so that reading the settings needs no HTTP client.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

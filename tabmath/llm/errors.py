@@ -3,9 +3,10 @@
 import email.utils
 import re
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx
+if TYPE_CHECKING:
+    import httpx
 
 TOO_LONG = "The prompt is too long"  # How such a reply's error starts.
 _NO_ROOM = re.compile(
@@ -66,7 +67,7 @@ class ParameterRefused(CallError):
         self.parameter = parameter
 
 
-def classify(response: httpx.Response, error: Any, sent: dict[str, Any]) -> Exception:
+def classify(response: "httpx.Response", error: Any, sent: dict[str, Any]) -> Exception:
     """What to raise for the `error` that a response to the body `sent` reports."""
     error = error if isinstance(error, dict) else {"message": error}
     status = response.status_code
@@ -106,7 +107,7 @@ def _refused_parameter(named: Any, message: str, sent: dict[str, Any]) -> str | 
     )
 
 
-def _retry_after(response: httpx.Response) -> float | None:
+def _retry_after(response: "httpx.Response") -> float | None:
     """The seconds that the server asks us to wait, in whichever of four ways it says so."""
     milliseconds, wait = (response.headers.get(h, "") for h in ("retry-after-ms", "retry-after"))
     seconds = r"\d+(?:\.\d+)?"

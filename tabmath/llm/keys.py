@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import httpx
+if TYPE_CHECKING:
+    import httpx
 
 API_VERSION = "api-version"
 _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "x", and appear in honest replies.
@@ -43,11 +44,13 @@ def _blanked(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def check_base_url(base_url: str, api_version: str | None = None) -> httpx.URL:
+def check_base_url(base_url: str, api_version: str | None = None) -> "httpx.URL":
     """Refuses a URL that could carry a key, since URLs are written to logs and run folders.
 
     Its only query is Azure's version.
     """
+    import httpx  # Only a command that calls a model waits for it.
+
     try:
         url = httpx.URL(base_url)
     except httpx.InvalidURL:
@@ -65,7 +68,7 @@ def check_base_url(base_url: str, api_version: str | None = None) -> httpx.URL:
 
 
 def credentials(
-    url: httpx.URL, api_key_env: str | None, header_env: Mapping[str, str] | None
+    url: "httpx.URL", api_key_env: str | None, header_env: Mapping[str, str] | None
 ) -> Credentials:
     """`header_env` has the variable that holds each header's value."""
     key, headers = read_key(url, api_key_env), {}
@@ -77,7 +80,7 @@ def credentials(
     return Credentials(kept | own, key)
 
 
-def read_key(url: httpx.URL, variable: str | None) -> str | None:
+def read_key(url: "httpx.URL", variable: str | None) -> str | None:
     """The key in the named variable. Unless it is named, OPENAI_API_KEY goes to OpenAI alone."""
     if not variable:
         if (url.scheme, url.host) != ("https", "api.openai.com"):

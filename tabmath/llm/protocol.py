@@ -4,15 +4,16 @@ import dataclasses
 import json
 import re
 import statistics
-from typing import Any, NamedTuple
-
-import httpx
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tabmath import settings
 from tabmath.llm import extras
 from tabmath.llm.errors import CallError, PassingError, ServerError, classify
 from tabmath.llm.prompts import AnyPrompt, Prompt, as_prompt
 from tabmath.settings import setting
+
+if TYPE_CHECKING:
+    import httpx
 
 APIS = ("chat", "completions")
 EMBEDDED = "embedded"  # As an engine with no server, it stands for the default one.
@@ -186,7 +187,7 @@ def seems_truncated(prompt: str, reply: Reply) -> bool:
     return _SMALLEST_CONTEXT <= count < fewest or fills_context
 
 
-def read_body(response: httpx.Response, sent: dict[str, Any]) -> dict[str, Any]:
+def read_body(response: "httpx.Response", sent: dict[str, Any]) -> dict[str, Any]:
     """A response's JSON object, or else the error that it reports."""
     try:
         body = response.json()
@@ -202,7 +203,7 @@ def read_body(response: httpx.Response, sent: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_reply(
-    response: httpx.Response, sent: dict[str, Any], stop: list[str], ending: str | None = None
+    response: "httpx.Response", sent: dict[str, Any], stop: list[str], ending: str | None = None
 ) -> Reply:
     """The reply in a response, or else the error that fits it."""
     body = read_body(response, sent)

@@ -1,9 +1,6 @@
 """A sweep's accuracies: their means and deviations over seeds, as a table and as a plot."""
 
-import csv
-import io
 import math
-import re
 import statistics
 from collections.abc import Mapping, Sequence
 
@@ -12,8 +9,6 @@ from tabmath.reports.results import Row, percent, score
 
 type BySeed = dict[str, Mapping[str, Row]]
 type Found = dict[tuple[str, tuple[str, ...]], BySeed]  # By a result's name and the grid's values.
-
-_NUMBER = re.compile(r"[+-]?[\d.]+(e[+-]?\d+)?")
 
 
 def table(axes: Sequence[str], found: Found) -> list[list[str]]:
@@ -47,18 +42,6 @@ def difference(ours: BySeed, theirs: BySeed) -> tuple[float, float, float] | Non
     mean = statistics.fmean(by_seed)
     most = math.inf if breakdown.is_graded(ours) or breakdown.is_graded(theirs) else 100
     return mean, max(mean - margin, -most), min(mean + margin, most)
-
-
-def as_csv(lines: Sequence[Sequence[str]]) -> str:
-    """A cell that a spreadsheet would take for a formula gets an apostrophe."""
-
-    def as_text(cell: str) -> str:
-        is_formula = cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell)
-        return f"'{cell}" if is_formula else cell
-
-    text = io.StringIO()
-    csv.writer(text).writerows(map(as_text, line) for line in lines)
-    return text.getvalue()
 
 
 def plot(axes: Sequence[str], found: Found) -> str:

@@ -5,7 +5,9 @@ import ctypes
 import gc
 import platform
 import sys
+from importlib.machinery import ModuleSpec
 from pathlib import Path
+from typing import Any, NoReturn, cast
 
 from tabmath import caches
 
@@ -51,6 +53,12 @@ def hide_pandas() -> None:
 
 
 class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("This process does without pandas.", name=name)
+    """Importing fails, while a library that only looks for pandas comes to no harm."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return ModuleSpec(name, cast(Any, self)) if name == "pandas" else None
+
+    def _refuse(self, _: object) -> NoReturn:
+        raise ModuleNotFoundError("This process does without pandas.", name="pandas")
+
+    create_module = exec_module = _refuse

@@ -19,7 +19,7 @@ from selenium.webdriver.support.select import Select
 
 from tabmath import data
 from tabmath.commands import cli
-from tabmath.reports import sweeps
+from tabmath.reports import sheets, sweeps
 
 HOSTILE = '</pre></script><img src=x onerror="document.title=1">'
 
@@ -82,7 +82,7 @@ def test_one_seeds_interval_is_a_paired_t_tests():
 
 
 def test_text_stays_text_in_a_spreadsheet():
-    text = sweeps.as_csv([["=1+1", "@x", "-2.5", "+3", "-a", "a,b"]])
+    text = sheets.as_csv([["=1+1", "@x", "-2.5", "+3", "-a", "a,b"]])
     assert next(csv.reader([text])) == ["'=1+1", "'@x", "-2.5", "+3", "'-a", "a,b"]
 
 

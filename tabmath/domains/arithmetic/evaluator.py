@@ -7,7 +7,6 @@ compared, so it cannot reach a loss.
 
 from typing import NamedTuple
 
-import chex
 import jax
 import jax.numpy as jnp
 
@@ -98,6 +97,8 @@ def evaluate(trees: jax.Array, operands: jax.Array) -> jax.Array:
     >>> evaluate(jnp.array([[3, 5, 6], [3, 6, 5]]), jnp.array([[0.0, 4.0]] * 2)).tolist()
     [0.0, nan]
     """
+    import chex  # Solving imports this module, and should not wait for chex.
+
     chex.assert_rank([trees, operands], 2)
     chex.assert_equal_shape_prefix([trees, operands], 1)
     return jax.vmap(bounded_value)(trees, operands)[0]

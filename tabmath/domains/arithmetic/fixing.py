@@ -8,7 +8,6 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-import chex
 import jax
 import jax.numpy as jnp
 
@@ -70,6 +69,8 @@ def m_fix(
     Returns:
         A `Fix`, with the first change along each tree's walk that reaches its answer.
     """
+    import chex  # Solving imports this module, and should not wait for chex.
+
     chex.assert_rank([trees, operands], 2)
     chex.assert_shape(log_probs, (*trees.shape, FIRST_OPERAND + operands.shape[1]))
     chex.assert_shape(answers, (len(trees),))
