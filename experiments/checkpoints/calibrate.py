@@ -17,6 +17,7 @@ PEOPLES = [("wtq", "valid"), ("tatqa", "valid")]
 HELD_OUT = {"tables": PEOPLES, "tabmwp": [*PEOPLES, ("tabmwp", "dev1k")]}
 # The sets whose tuning parts are used, and a file of further problems.
 PLAIN = {"english": (["svamp", "gsm8k"], "english"), "math23k": (["math23k"], "chinese")}
+MOST_TUNING = {"gsm8k": 150}  # Or else its long problems would outnumber all others.
 
 
 def of_tables(name: str, data_root: str) -> list[Problem]:
@@ -33,7 +34,7 @@ def of_plain(name: str, data_root: str) -> tuple[list[Problem], list[Problem]]:
     for dataset in datasets:
         train, tuning, _ = splits.Source(dataset, data_root).train_tuning_and_test()
         training += train
-        held_out += tuning
+        held_out += tuning[: MOST_TUNING.get(dataset)]
     return held_out, training
 
 

@@ -18,7 +18,7 @@ _PRONOUNS = frozenset({"he", "she", "they", "他", "她", "他们"})
 
 
 def of(problems: Sequence[Problem]) -> list[Problem]:
-    """The same every time. About half are altered, each with a part of another."""
+    """The same every time. Each takes a part of another of the problems."""
     stories = []
     for problem in problems:
         with contextlib.suppress(ValueError):
@@ -67,25 +67,30 @@ def _with_other_question(story: Story, other: Story, draw: random.Random) -> lis
     )
 
 
+def _about_someone_else(story: Story, other: Story, draw: random.Random) -> list[str] | None:
+    return _with_word_of(story, story.subject, other, other.subject)
+
+
 def _about_something_else(story: Story, other: Story, draw: random.Random) -> list[str] | None:
-    """A thing or a person that both story and question name, replaced in the question."""
-    ours, theirs = _named_twice(story), _named_twice(other)
-    if not (ours and theirs):
-        return None
-    place, new = draw.choice(ours), draw.choice(theirs)
-    is_counted = (
-        bool(s.topics(range(p, p + 1)) & s.counted) for s, p in ((story, place), (other, new))
-    )
-    if len(set(is_counted)) > 1 or other.topics(range(new, new + 1)) & story.told:
-        return None
-    return _replaced(story, range(place, place + 1), [other.words[new]])
+    """In Chinese, only a measure word would follow "how many"."""
+    return _with_word_of(story, _after_how_many(story), other, _after_how_many(other))
 
 
-def _named_twice(story: Story) -> list[int]:
-    before = set(story.words[: story.question.start])
-    return [
-        p for p in story.question if words.is_topic(story.words[p]) and story.words[p] in before
-    ]
+def _after_how_many(story: Story) -> int | None:
+    places = (place for place in story.question[1:] if story.words[place - 1] == "many")
+    return next((place for place in places if words.is_topic(story.words[place])), None)
+
+
+def _with_word_of(
+    story: Story, place: int | None, other: Story, source: int | None
+) -> list[str] | None:
+    """A word that the story has, replaced in its question by one that only the other story has."""
+    if not (place and source):
+        return None
+    old, new = story.words[place], other.words[source]
+    if not (story.tells_of(old) and other.tells_of(new)) or story.tells_of(new):
+        return None
+    return _replaced(story, range(place, place + 1), [new])
 
 
 def _replaced(story: Story, part: range, new: Sequence[str]) -> list[str]:
@@ -102,6 +107,7 @@ def _joined(said: Sequence[str], is_chinese: bool) -> str:
 # Each way, the share of the problems that it is tried on, and whether it keeps the answer.
 _WAYS = (
     (_with_idle_number, 0.3, True),
-    (_with_other_question, 0.1, False),
-    (_about_something_else, 0.1, False),
+    (_with_other_question, 0.05, False),
+    (_about_someone_else, 0.1, False),
+    (_about_something_else, 0.05, False),
 )

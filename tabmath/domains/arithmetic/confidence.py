@@ -9,7 +9,7 @@ from tabmath.domains.solutions import Solution
 
 # Where a fit starts, in nats. With few problems to fit on, no answer is sure.
 PRIOR = calibration.UNMEASURED | {"log p": 0.7, "log rest": -0.7, "negative": -1.5}
-PRIOR |= {"untold thing": -1.0, "nothing told": -1.0, "untold words": -0.3}
+PRIOR |= {"untold thing": -2.0, "untold subject": -2.0, "nothing told": -1.0, "untold words": -0.3}
 
 _WORDINGS = {
     "unheeded": "The steps may not do all that the question's words ask.",
@@ -39,6 +39,8 @@ def _misfits(judge: Judge, best: Solution) -> Iterator[str]:
     signs, story = best.signs or {}, judge.story
     if story.untold and {"untold thing", "nothing told"} & {*signs}:
         yield f"The story does not mention {_quoted(story.words, story.untold)}."
+    elif story.subject and "untold subject" in signs:
+        yield f"The story does not mention {_quoted(story.words, [story.subject])}."
     left_out = (judge.slots[index] for index in judge.left_out(best.tree))
     if unused := dict.fromkeys(slot.text for slot in left_out if not slot.aside):
         yield f"The steps do not use {', '.join(unused)}."

@@ -14,7 +14,7 @@ from tabmath.problems import Problem
 
 _TOKEN = re.compile(r"[\u4e00-\u9fff]|[^\W\d\u4e00-\u9fff]+|#")
 _NUMBER = re.compile(r"\d[\d.,/%]*")
-_MOST_SHARED = 0.5  # Of two problems' pairs of neighbouring words, by Dice's coefficient.
+_MOST_SHARED = 0.65  # Of two problems' pairs of neighbouring words, by Dice's coefficient.
 
 
 def novel(held_out: Sequence[Problem], training: Sequence[Problem]) -> list[Problem]:

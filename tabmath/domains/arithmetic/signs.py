@@ -54,8 +54,10 @@ class Judge:
         self.nearness = [len(scene & story.asked) for scene in story.scenes]
 
     def of_question(self) -> dict[str, float]:
-        story = self.story
+        story, asked = self.story, self.story.text(self.story.question)
         unknown = {story.words[place] for place in self.unknown}
+        # "How much" and its Chinese fellows are mostly followed by a unit, or by "money".
+        untold = "untold thing" if "how many" in asked else "untold unit"
         signs = {
             "any": 1,
             "words": math.log(len(story.words) / _USUAL_WORDS),
@@ -66,10 +68,13 @@ class Judge:
             "untold words": min(len(story.untold), _MOST),
             "untold share": len(story.asked - story.told) / max(len(story.asked), 1),
             "nothing told": bool(story.asked) and not story.asked & story.told,
-            "untold thing": bool(story.counted) and not story.counted & story.told,
+            untold: bool(story.counted) and not story.counted & story.told,
+            "untold subject": bool(
+                story.subject and not story.tells_of(story.words[story.subject])
+            ),
             "no topic": not story.asked,
             "no question": not story.asks,
-            "no quantity": not words.QUANTITY.search(story.text(story.question)),
+            "no quantity": not words.QUANTITY.search(asked),
             "several questions": story.words.count("?") > 1,
         }
         return _present(signs)

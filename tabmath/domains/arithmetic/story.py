@@ -67,6 +67,23 @@ class Story:
         return set()
 
     @functools.cached_property
+    def subject(self) -> int | None:
+        """The place of the word for whom or what the question asks about, if that is clear."""
+        first, *rest = self.question
+        places = (
+            [first]
+            if self.is_chinese
+            else [p for p in rest if self.words[p - 1] in words.AUXILIARIES]
+        )
+        return next((place for place in places[:1] if words.is_topic(self.words[place])), None)
+
+    def tells_of(self, word: str) -> bool:
+        """Unlike `told`, it takes a Chinese word whole, since names share their characters."""
+        if HAN.match(word):
+            return word in self.text(range(self.question.start))
+        return _stem(word) in self.told
+
+    @functools.cached_property
     def things(self) -> list[set[str]]:
         """What each number counts, if that is said."""
         return [self._phrase_after(slot.position) for slot in self.reading.slots]

@@ -53,6 +53,7 @@ NO_QUANTITY = re.compile(
 )
 ENDS_SENTENCE = frozenset(".?!。;")
 ENDS_CLAUSE = ENDS_SENTENCE | {",", ":"}
+AUXILIARIES = _listed("do does did will would can")  # In a question, its subject follows one.
 TITLES = _listed("mr mrs ms dr st")  # Their full stop ends nothing.
 
 

@@ -53,6 +53,18 @@ def test_a_question_about_what_the_story_lacks_is_noticed(story, told, untold):
     assert "nothing told" not in signs(story.format(told), "9+4")
 
 
+@pytest.mark.parametrize(
+    ("story", "told", "untold"),
+    [
+        ("Ann has 9 figs and buys 4 figs. How many figs does {} have?", "Ann", "Bob"),
+        ("小明有9本书，又买了4本书。{}有多少本书？", "小明", "小红"),
+    ],
+)
+def test_so_is_one_about_someone_else(story, told, untold):
+    assert "untold subject" in signs(story.format(untold), "9+4")
+    assert "untold subject" not in signs(story.format(told), "9+4")
+
+
 def test_the_steps_are_true_and_end_in_the_answer():
     example, draw = lbf.Example.read(Problem("From 3/4, -2, 0.5 and 20%?"), ["1"]), random.Random(0)
 
