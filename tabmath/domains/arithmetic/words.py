@@ -21,6 +21,7 @@ PLAIN = ONLY_ENGLISH | _listed("""
     another every per after before first last next end finally originally initially start begin
     beginning number amount difference between sum get got need needs needed make made take took use
     used able must not no only just same one times about calculate determine compute please
+    pay cost money change
     的 了 是 有 在 和 与 这 那 这个 这些 那么 则 共 一共 共有 总共 还 还有 还剩 剩 剩下 多少 几
     多 少 比 每 个 要 需 需要 可以 可 能 求 问 请问 应 应该 现在 原来 原有 平均 他 她 它 他们 它们
     为 把 用 中 后 就 才 又 再 都 各 一 一个 这样 照 如果 等于 约 大约 到 从 已经 至少 最多""")
