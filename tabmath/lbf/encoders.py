@@ -47,7 +47,9 @@ def _change(original: jax.Array, tuned: jax.Array) -> Any:
     return {"signs": np.packbits(change > 0, axis=1), "distances": distances}
 
 
-def _changed(original: jax.Array, change: Any) -> np.ndarray:
+def _changed(original: jax.Array, change: Any) -> np.ndarray | jax.Array:
+    if not (isinstance(change, dict) or change.any()):
+        return original  # As the embeddings of pieces are, which are half of the weights.
     if isinstance(change, dict):
         rises = np.unpackbits(change["signs"], axis=1, count=original.shape[1])
         change = (2 * rises.view(np.int8) - 1) * change["distances"]
