@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,8 @@ import pyarrow.csv
 
 from tabmath import limits
 from tabmath.data import csv_files, csv_layout, files
+from tabmath.data.csv_layout import Block
+from tabmath.tables import threads
 
 _HEAD_BYTES = 100_000  # These decide the separator and the header's width.
 _HEADER_ROWS = 6  # With any title.
@@ -23,14 +26,10 @@ def read(contents: bytes) -> tuple[list[pa.ChunkedArray], np.ndarray, str]:
     if len(head) < len(contents):
         head = head.rpartition(b"\n")[0] or head
     separator, width, start = csv_files.dialect(head.decode(errors="ignore"))
-    parts, lines, filled, widest, height = [], [], [], 0, 0
-    for block in csv_layout.blocks(contents[start:], separator):
-        block.check_quotes(width)
-        across = int(block.widths.max())
-        widest, height = max(widest, across), height + len(block.lines)
-        limits.check_large_table(height, widest)
-        part = _parse(block.regular(across), across, separator)
-        counts = _filled_widths(part)
+    parts, lines, filled, height = [], [], [], 0
+    blocks = _checked(csv_layout.blocks(contents[start:], separator), width)
+    for block, part, counts in threads.mapped(functools.partial(_read_block, separator), blocks):
+        height += len(block.lines)
         if (kept := counts > 0).any():
             part = part.select(range(counts.max()))
             parts.append(part if kept.all() else part.filter(kept))
@@ -48,6 +47,21 @@ def read(contents: bytes) -> tuple[list[pa.ChunkedArray], np.ndarray, str]:
             raise csv_files.too_many_cells(line_numbers[place], separator)
         width = widths[place]
     return table.columns, row_numbers, separator
+
+
+def _checked(blocks: Iterable[Block], width: int) -> Iterator[Block]:
+    widest = height = 0
+    for block in blocks:
+        block.check_quotes(width)
+        widest, height = max(widest, int(block.widths.max())), height + len(block.lines)
+        limits.check_large_table(height, widest)
+        yield block
+
+
+def _read_block(separator: str, block: Block) -> tuple[Block, pa.Table, np.ndarray]:
+    across = int(block.widths.max())
+    part = _parse(block.regular(across), across, separator)
+    return block, part, _filled_widths(part)
 
 
 def _utf8(contents: bytes) -> bytes:

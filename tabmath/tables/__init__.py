@@ -1,7 +1,7 @@
 """The one reader of tables. Start at `grid.read`, which takes a table's text to a `Grid`.
 
 In and out: `text` is the form that a problem keeps, `frames` and `arrow_text` write frames in
-it, and `images` draws it.
+it, and `images` draws it. `threads` shares out the work on a large one.
 
 From text to a grid, in order:
     sheet         cuts the text into cells, which `looks` sorts at a glance

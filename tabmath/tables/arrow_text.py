@@ -1,5 +1,6 @@
 """Arrow columns as a table's text, with no loop over rows."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabmath import limits
+from tabmath.tables import threads
 from tabmath.tables.text import cell_text
 
 _BATCH_ROWS = 100_000
@@ -21,15 +23,20 @@ def joined(columns: Sequence[pa.ChunkedArray], gaps: np.ndarray | None = None) -
 
     An empty line follows the rows that `gaps` marks.
     """
-    text, done = bytearray(), 0
     table = pa.table(columns, list(map(str, range(len(columns)))))
     bar, nothing, one, two = pa.array([" | ", "", "\n", "\n\n"], pa.large_string())
-    for batch in table.to_batches(_BATCH_ROWS):
+
+    def lines(batch_and_start: tuple[pa.RecordBatch, int]) -> np.ndarray:
+        batch, start = batch_and_start
         *cells, last = (_tidy(column.cast(pa.large_string())) for column in batch.columns)
-        ends = one if gaps is None else pc.if_else(gaps[done : done + len(batch)], two, one)
+        ends = one if gaps is None else pc.if_else(gaps[start : start + len(batch)], two, one)
         last = pc.binary_join_element_wise(last, ends, nothing)
-        done += len(batch)
-        text += _bytes(pc.binary_join_element_wise(*cells, last, bar))[0].data
+        return _bytes(pc.binary_join_element_wise(*cells, last, bar))[0]
+
+    text, batches = bytearray(), table.to_batches(_BATCH_ROWS)
+    starts = itertools.accumulate(map(len, batches), initial=0)
+    for written in threads.mapped(lines, zip(batches, starts, strict=False)):
+        text += written.data
         limits.check(len(text) - 1, limits.LARGE_TABLE_CHARACTERS, "or more bytes", "table")
     return str(memoryview(text)[:-1], "utf-8")
 

@@ -10,7 +10,7 @@ from tabmath.domains.tables.memo import kept_with_first
 from tabmath.domains.tables.mentions import Match, Phrase
 from tabmath.domains.tables.selections import Selection
 from tabmath.tables import grid as grids
-from tabmath.tables import words
+from tabmath.tables import threads, words
 from tabmath.tables.grid import Grid
 from tabmath.tables.lines import COLUMNS
 from tabmath.tables.words import Word
@@ -84,7 +84,10 @@ def _columns(grid: Grid, matcher: mentions.Matcher) -> list[Link]:
     claims = links.split_claims([*map(matcher.find, _headers(grid))])
     scores = [matches[0].score if matches else 0 for matches, _ in claims]
     kept = sorted(range(len(claims)), key=lambda index: (index != 0, -scores[index]))
-    return [Link(_column(grid, i), COLUMN, i, *claims[i]) for i in sorted(kept[:_MOST_COLUMNS])]
+    kept = sorted(kept[:_MOST_COLUMNS])
+    if grid.height >= threads.LEAST_ROWS:
+        list(threads.mapped(lambda index: grid.columns[index].numbers, kept))  # They are kept.
+    return [Link(_column(grid, i), COLUMN, i, *claims[i]) for i in kept]
 
 
 @kept_with_first

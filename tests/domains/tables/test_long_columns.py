@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from tabmath import tables
+from tabmath.data import csv_layout, table_files
 from tabmath.domains.tables import linking, summaries
-from tabmath.tables import grid
+from tabmath.tables import grid, threads
 
 HEIGHT = 6000
 DAYS = [datetime.date(2020, 11, 1) + datetime.timedelta(row * 7 % 500) for row in range(HEIGHT)]
@@ -45,3 +46,15 @@ def test_blanks_and_first_places_are_those_of_plain_python():
     groups, mask = random.integers(50, size=300), random.random(300) < 0.3
     firsts = {groups[place]: place for place in reversed(np.flatnonzero(mask))}
     assert summaries._firsts(groups, mask).tolist() == sorted(firsts.values())
+
+
+def test_blocks_and_columns_that_are_read_on_threads_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(threads, "_AT_ONCE", 3)
+    monkeypatch.setattr(threads, "LEAST_ROWS", 1)
+    monkeypatch.setattr(csv_layout, "BLOCK_BYTES", 20_000)
+    written = TABLE.replace("Units", "Sold")  # So that no earlier reading of it is at hand.
+    (tmp_path / "long.csv").write_text(written.replace(" | ", ","))
+    assert table_files.read(tmp_path / "long.csv") == written
+    _, _, _, dates, sold = linking.read("How many were sold?", written).grid.columns
+    assert sold.numbers.values.sizes.tolist() == list(range(HEIGHT))
+    assert dates.numbers.values.sizes.tolist() == [day.toordinal() for day in DAYS]
