@@ -26,7 +26,11 @@ _log = logging.getLogger(__name__)
 
 
 def read(
-    path: Problems, columns: Columns | None = None, *, unanswered: bool = False
+    path: Problems,
+    columns: Columns | None = None,
+    *,
+    unanswered: bool = False,
+    templated: bool = False,
 ) -> list[Problem]:
     """Each needs a question and an answer. Without an `id`, problems are numbered from 1.
 
@@ -38,6 +42,7 @@ def read(
             a part of the problem is refused.
         unanswered: Whether a JSON problem's answer may be null, or with a table missing: it has
             none.
+        templated: Whether a template decides what a model sees, so that no column is in doubt.
     """
     named = fields.parse(columns)
     if isinstance(path, str | os.PathLike):
@@ -52,7 +57,7 @@ def read(
     blank = dict.fromkeys(name for row in rows.values() for name in row.extra)
     for number, (place, row) in enumerate(rows.items(), 1):
         with files.naming(f"{source}, {place}"):
-            if columns is None:
+            if not (named or templated):
                 fields.check_nothing_left_out(row)
             may_lack = unanswered and ("table" in row.fields or row.has_null_answer)
             if "answer" not in row.fields and not may_lack:
@@ -63,8 +68,8 @@ def read(
     if not problems:
         raise ValueError(f"{source} holds no problems.")
     unused = set().union(*map(fields.unused, rows.values())) - {*fields.needed(named)}
-    if unused and columns != {}:
-        _log.warning("%s: not using %s, unless a template or reward does.", source, sorted(unused))
+    if unused and not templated:
+        _log.warning("%s: not using %s, unless a reward does.", source, sorted(unused))
     return list(problems.values())
 
 

@@ -35,11 +35,6 @@ class Source:
             raise ValueError("--columns is for --data_file and --test_file.")
 
     @property
-    def named_columns(self) -> dict[str, str] | None:
-        """As `own.read` takes them."""
-        return fields.parse(self.columns) if self.columns or self.template else None
-
-    @property
     def test_title(self) -> str:
         if self.test_file:
             return Path(self.test_file).name
@@ -65,7 +60,7 @@ class Source:
     def test(self) -> list[Problem]:
         """`test_file`, or else the held-out part of `data_file`, or else `test_split`."""
         if self.test_file:
-            return own.read(self.test_file, self.named_columns)
+            return self._read(self.test_file)
         return self._own_parts()["valid"] if self.data_file else self.split("test")
 
     def examples_and_test(self) -> tuple[list[Problem], list[Problem]]:
@@ -73,7 +68,7 @@ class Source:
         if not self.data_file:
             return self.split("train"), self.test()
         if self.test_file:
-            return own.read(self.data_file, self.named_columns), self.test()
+            return self._read(self.data_file), self.test()
         parts = self._own_parts()
         return parts["train"], parts["valid"]
 
@@ -112,8 +107,11 @@ class Source:
     def _load(self, split: str) -> list[Problem]:
         return load(self.dataset, split, self.data_root, self.cache_dir)
 
+    def _read(self, path: str) -> list[Problem]:
+        return own.read(path, self.columns, templated=bool(self.template))
+
     def _own_parts(self) -> dict[str, list[Problem]]:
-        parts = files.hold_out(own.read(str(self.data_file), self.named_columns))
+        parts = files.hold_out(self._read(str(self.data_file)))
         if not parts["train"]:
             raise ValueError(f"{self.data_file} holds one problem, and another must be held out.")
         return parts

@@ -66,8 +66,8 @@ def evaluate(
             'reward=, or pass reward="answer".'
         )
     template, system_prompt = given("template", template), given("system_prompt", system_prompt)
-    columns = given("columns", columns) or ({} if template else None)
-    test, examples = own.read(problems, columns), own.read(given("pool", pool, []), columns)
+    columns, parts = given("columns", columns), (problems, given("pool", pool, []))
+    test, examples = (own.read(part, columns, templated=bool(template)) for part in parts)
     is_own_task = bool(template or system_prompt or own_rewards.resolved(reward))
     prompt_format = given("prompt_format", prompt_format, prompts.suiting(examples, is_own_task))
     shot_number = given("shot_number", shot_number, 2)

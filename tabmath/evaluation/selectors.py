@@ -40,7 +40,7 @@ def score_selectors(
     Returns:
         A result for each selector. A call that failed is left out of it, and listed in its summary.
     """
-    problems = own.read(problems, {} if template else None)
+    problems = own.read(problems, templated=bool(template))
     pids, scored = comparison.ids(problems), []
     style = Style.for_model(client.settings, prompt_format, template, **asking)
     if think_first and (style.system_prompt or style.reward):

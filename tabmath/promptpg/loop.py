@@ -77,8 +77,10 @@ def train(
         settings, reward = dataclasses.replace(settings, reward=reward), None
     if settings.reward == "likelihood" and (template or reward):
         raise ValueError("The likelihood reward takes no template or reward function.")
-    columns = fields.parse(columns) if columns or template else None
-    candidates, problems = own.read(candidates, columns), own.read(problems, columns)
+    columns = fields.parse(columns)
+    candidates, problems = (
+        own.read(part, columns, templated=bool(template)) for part in (candidates, problems)
+    )
     folder, prompt_format = hosts.start_alike(folder), settings.prompt_format
     budget = budgets.for_run(settings, bool(client.settings.base_url), folder)
     settings = dataclasses.replace(settings, max_calls=budget.first_max_calls)

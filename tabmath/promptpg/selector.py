@@ -85,8 +85,8 @@ class Selector:
 
         The format is by default TQ-SA, or plain for a pool with no solutions.
         """
-        columns = fields.parse(columns) if columns or template else None
-        pool = own.read(pool, columns)
+        columns = fields.parse(columns)
+        pool = own.read(pool, columns, templated=bool(template))
         lacks_solutions = pool and not (callable(template) or any(e.solution for e in pool))
         prompt_format = prompt_format or (prompts.PLAIN if lacks_solutions else "TQ-SA")
         given = encoder, prompt_format, shot_number, templates.resolved(template)
