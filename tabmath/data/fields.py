@@ -124,12 +124,12 @@ def _advice(name: str, row: Row) -> str | None:
 
 
 def _is_filled(cell: Any) -> bool:
-    return cell is not None and cell not in ("", "nan")
+    return cell not in ("", "nan") if isinstance(cell, str) else cell is not None
 
 
 def _plain(cell: Any) -> Any:
     """As JSON holds it, so that a selector can store it. A missing value is None."""
-    if isinstance(cell, str) or getattr(cell, "ndim", 0) == 2:  # A frame may be a table.
+    if isinstance(cell, str) or hasattr(cell, "columns"):  # A frame may be a problem's table.
         return cell
     written = json.dumps(cell, default=_for_json, skipkeys=True)
     return json.loads(written, parse_constant=lambda _: None)

@@ -103,9 +103,9 @@ def score_likelihoods(
     return found
 
 
-def score_guess(problems: Sequence[Problem], seed: int = DEFAULT_SEED) -> Result:
+def score_guess(problems: own.Problems, seed: int = DEFAULT_SEED) -> Result:
     """The paper's heuristic, which calls no model: any option, or any number of the problem."""
-    rows = {}
+    problems, rows = own.read(problems), {}
     for pid, problem in zip(comparison.ids(problems), problems, strict=True):
         reply, answer = f"The answer is {strategies.guess(problem, seed)}.", str(problem.answer)
         verdict = results.verdict_fields(answers.judge_reply(problem, reply), answer)

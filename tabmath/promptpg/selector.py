@@ -12,7 +12,6 @@ from tabmath import answers
 from tabmath.answers import replies
 from tabmath.data import fields, own
 from tabmath.domains import Solution
-from tabmath.formats import SELECTOR_FILE
 from tabmath.problems import Problem
 from tabmath.promptpg import (
     judges,
@@ -27,12 +26,10 @@ from tabmath.promptpg import (
     strategies,
     templates,
 )
-from tabmath.promptpg.features import Encoder, Source, are_alike, stored_encoder
+from tabmath.promptpg.features import Encoder, Source
 from tabmath.promptpg.style import Style
 from tabmath.promptpg.validation import Check
-from tabmath.training import checkpoints, migration
 
-_OF_THE_TASK = ("system_prompt", "columns", "reward")
 _LOOKED_AT = 500  # Of the best examples, for ones that are distinct and fit.
 
 type Asked = Problem | str | Mapping[str, Any]  # A problem, its question, or its columns.
@@ -261,25 +258,7 @@ class Selector:
         return programs.run(own.as_problem(problem, self.columns), reply)
 
     def save(self, folder: str | Path) -> None:
-        folder = Path(folder).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        metadata = {
-            **self.encoder.record(),
-            "prompt_format": self.prompt_format,
-            "shot_number": self.shot_number,
-            "has_template": bool(self.template),
-            "check": self.check,
-            "spent": self.spent,
-            "escape_line_breaks": self.escape_line_breaks,
-            "chat_turns": self.chat_turns,
-            "template": templates.text_of(self.template),
-            **{name: getattr(self, name) for name in _OF_THE_TASK},
-        }
-        records = [example.to_record(with_extra=True) for example in self.pool]
-        # An array, since a large pool would pass the format's limit on metadata.
-        pool = np.frombuffer(json.dumps(records, default=str).encode(), np.uint8)
-        arrays = {"params": self.params, "pool": pool, "pool_features": self.pool_features}
-        checkpoints.save(folder / SELECTOR_FILE, arrays, metadata)
+        stored.save(self, folder)
 
     @classmethod
     def load(
@@ -295,27 +274,5 @@ class Selector:
 
         `encoder` is needed if that was a function or a server's client.
         """
-        path = Path(folder).expanduser() / SELECTOR_FILE
-        if not path.is_file():
-            raise ValueError(f"{folder} holds no trained selector: it has no {SELECTOR_FILE}.")
-        arrays, metadata = checkpoints.load(path)
-        template = templates.resolved(template or metadata.get("template"))
-        if metadata["has_template"] and not template:  # A file holds no code.
-            raise ValueError(f"{folder} has a template of its own; pass it to Selector.load.")
-        encoder = stored_encoder(metadata, model_config if encoder is None else encoder, cache_dir)
-        pool = [Problem.from_record(record) for record in json.loads(arrays["pool"].tobytes())]
-        prompt_format, features = metadata["prompt_format"], arrays["pool_features"]
-        # A new commit or a copy is fine, as long as it computes what the policy was trained on.
-        is_same = encoder.kind == "model" and encoder.revision == metadata["model_revision"]
-        if not (is_same or are_alike(encoder(pool[:1], prompt_format), features[:1])):
-            raise ValueError(f"{encoder.name} is not the encoder that {folder} trained on.")
-        params = stored.upgraded_weights(arrays.get("params", {}), pool, features, prompt_format)
-        shots = metadata["shot_number"]
-        selector = cls(params, pool, features, encoder, prompt_format, shots, template)
-        selector.check = Check(*metadata["check"]) if metadata["check"] else None
-        selector.spent = metadata["spent"]
-        selector.escape_line_breaks = migration.upgraded(metadata)["escape_line_breaks"]
-        selector.chat_turns = migration.upgraded(metadata)["chat_turns"]
-        for name in _OF_THE_TASK:
-            setattr(selector, name, metadata.get(name))
-        return selector
+        source = model_config if encoder is None else encoder
+        return cls(**stored.load(folder, source, cache_dir, template))

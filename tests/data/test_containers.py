@@ -62,6 +62,12 @@ def test_structured_cells_stay_structured():
     assert Problem.from_record(first.to_record(with_extra=True)).extra == first.extra
 
 
+def test_a_dictionarys_table_may_be_a_frame():
+    frame = pd.DataFrame({"Day": ["Monday"], "Sold": [12]})
+    for table in (frame, pa.table(frame)):
+        assert own.as_problem({"question": "Q", "table": table}).table == "Day | Sold\nMonday | 12"
+
+
 def test_named_columns_win_over_the_usual_names():
     row = {"question": "Q", "answer": "Hi", "queue": "it", "solution": "Reboot", "context": "C"}
     (problem,) = own.read([row], "answer=queue,solution=")
