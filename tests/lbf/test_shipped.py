@@ -29,7 +29,7 @@ def test_english_as_people_type_it():
 def test_math23k_gives_the_recorded_verdicts(shared):
     """So a change to how questions are read cannot quietly spoil a stored solver."""
     solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/math23k")
-    summary = json.loads((EXPERIMENTS / "results/math23k_search/summary.jsonl").read_bytes())
+    summary = json.loads((EXPERIMENTS / "results/math23k_shipped/summary.jsonl").read_bytes())
     problems = data.load("math23k", "fold1_test", shared / "data")
     recorded = {p.pid: int(v) for p, v in zip(problems, summary["verdicts"], strict=True)}
     short = [p for p in problems[:1000] if len(solver.read(p).reading.words) <= BUCKETS[1].words]
