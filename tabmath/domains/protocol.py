@@ -111,6 +111,10 @@ class Domain(Protocol):
         """Ones that come with their trees. They may draw on the training `problems`."""
         return []
 
+    def adopted(self, synthetic: Sequence[Any]) -> list[Any]:
+        """Those whose trees it can write, in its own tokens. A stored solver's may be fewer."""
+        return list(synthetic)
+
     def refusals(self, example: Any, vocabulary: "Vocabulary") -> dict[str, str]:
         """Any reasons why a solver with this vocabulary should not try it, under lasting names."""
         return {}

@@ -16,14 +16,23 @@ from tabmath.data import own
 from tabmath.domains import Example, programs
 from tabmath.domains.arrays import Batch
 from tabmath.domains.programs import PAD, Tree
-from tabmath.lbf import accuracy, batches, buffer, initialization, optimizers, steps, usable
+from tabmath.lbf import (
+    accuracy,
+    batches,
+    buffer,
+    carrying,
+    initialization,
+    optimizers,
+    steps,
+    usable,
+)
 from tabmath.lbf.settings import METHODS, TrainSettings
 from tabmath.lbf.solver import Solver
 from tabmath.problems import Problem, fingerprints
 from tabmath.progress import Bar
 from tabmath.training import checkpointer, checkpoints, devices, hosts, migration, updates
 from tabmath.training.tracking import OnStep
-from tabmath.training.trainer import Trainer, check_finite
+from tabmath.training.trainer import Position, Trainer, check_finite
 
 _log = logging.getLogger(__name__)
 
@@ -100,11 +109,13 @@ class _Trainer(Trainer[_Progress]):
     ) -> None:
         self.settings, self.method, self.tuning = settings, METHODS[settings.method], tuning
         initialization.check(settings, start)
+        carried = carrying.take_over(folder, problems, settings, start)
+        start = carried.solver if carried else start
         self.start_weights = start.value_weights if start else None
         self.domain = start.domain if start else settings.make_domain()
         usable.check_any(self.domain, problems, "the training part")
         usable.check_any(self.domain, tuning, "the tuning part")
-        by_place = self._examples(problems)
+        by_place, synthetic = self._examples(problems), self.domain.adopted(synthetic)
         self.places, examples = np.array(list(by_place)), [*by_place.values(), *synthetic]
         self.visits = np.repeat([settings.visits, 1], [len(by_place), len(synthetic)])
         origin = initialization.origin(settings, self.domain, start, cache_dir)
@@ -125,13 +136,18 @@ class _Trainer(Trainer[_Progress]):
             trees = self.domain.search([*by_place.values()], settings.buffer_size, cache_dir)
         if missing := sum(not each for each in trees):
             _log.warning("The search found no tree for %d of %d problems.", missing, len(trees))
+        length = len(self.batches(0))
+        if carried:
+            done = carried.batches_done(length, int(self.visits.sum()))
+            self.position = Position(carried.step, carried.epoch, done)
+        steps_left = (settings.epochs - self.position.epoch) * length - self.position.batch_in_epoch
         init_key, self.key = jax.random.split(jax.random.key(settings.seed))
         state = steps.init(
             init_key,
             settings,
             words=_rounded_up(len(self.vocabulary.words)),
             problems=_rounded_up(len(examples)),
-            steps=settings.epochs * len(self.batches(0)),
+            steps=self.position.step + steps_left,
             trees=trees,
             pretrained=origin.pretrained,
             frozen_size=self.vocabulary.embeddings.size,
@@ -143,6 +159,18 @@ class _Trainer(Trainer[_Progress]):
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
         self._in_flight: collections.deque[dict[str, jax.Array]] = collections.deque()
+        if carried and not self.checkpointer.resumes:
+            self._go_on_from(carried, origin)
+
+    def _go_on_from(self, carried: carrying.Carried, origin: initialization.Origin) -> None:
+        """Its best epoch is scored again, since later ones must beat it as tables are now read."""
+        best = origin._replace(params=carried.best_params["params"]).weights(self.state.params)
+        self.restore(self.arrays() | {"best": jax.tree.map(np.array, best)}, {})
+        self.progress.totals = carried.totals
+        if carried.epoch:
+            solver, accuracies = self._tune(best)
+            self.progress.best_accuracy = accuracies["acc@1"]
+            self.progress.value_weights = solver.value_weights
 
     def _examples(self, problems: Sequence[Problem]) -> dict[int, Example]:
         """The problems to learn from, by their place."""
@@ -195,7 +223,7 @@ class _Trainer(Trainer[_Progress]):
 
     @override
     def end_epoch(self, bar: Bar) -> None:
-        progress, (solver, accuracies) = self.progress, self._tune()
+        progress, (solver, accuracies) = self.progress, self._tune(self.state.params)
         if accuracies["acc@1"] >= progress.best_accuracy:
             progress.best_accuracy = accuracies["acc@1"]
             progress.value_weights = solver.value_weights
@@ -207,10 +235,10 @@ class _Trainer(Trainer[_Progress]):
         progress.totals = {}
         bar.set_postfix(loss=f"{means['loss']:.2f}", tuning=f"{accuracies['acc@1']:.1f}%")
 
-    def _tune(self) -> tuple[Solver, dict[str, float]]:
-        """The solver as it stands, with its ranking fitted, and how it does on the tuning part."""
+    def _tune(self, params: Any) -> tuple[Solver, dict[str, float]]:
+        """A solver with these weights and its ranking fitted, and its accuracies in tuning."""
         fits = self.settings.ranking == "values"
-        solver = self.solver(devices.local(self.state.params), self.start_weights if fits else None)
+        solver = self.solver(devices.local(params), self.start_weights if fits else None)
         if fits:
             attempts = accuracy.fit(solver, self.tuning, self.fitted_on)
         else:

@@ -49,6 +49,12 @@ def load(path: Path, like: Any = None) -> tuple[Any, dict[str, Any]]:
     return serialization.from_state_dict(like, tree), metadata
 
 
+def outline(path: Path) -> tuple[int, list[str]]:
+    """A file's format, and the names of its arrays."""
+    with opened(path) as (file, _):
+        return json.loads(file.metadata()["tabmath"])["format"], file.keys()
+
+
 @contextlib.contextmanager
 def opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
     """The file and its metadata, with no array read yet."""

@@ -7,7 +7,7 @@ came before, give the earlier behaviour in `FORMER_VALUES`.
 
 import dataclasses
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from tabmath.settings import DEFAULT_SEED
@@ -34,6 +34,8 @@ _IN_FORMAT_1 = frozenset(_FORMAT_1_NAMES.split())
 # Format 1 wrote these where None is written now.
 _WRITTEN_FOR_NONE = {"max_tokens": 512}
 FORMER_SEED = 0  # The default of some settings in Python, though never of the flag.
+# A format. A release that changes how tables are read needs a new one, and names it here.
+_TABLES_READ_SO_SINCE = 2
 
 _log = logging.getLogger(__name__)
 
@@ -101,6 +103,12 @@ def with_position(progress: Mapping[str, Any], steps_per_epoch: int) -> dict[str
     """A checkpoint's progress. Trainers whose epochs are all as long used to count only steps."""
     epoch, batch_in_epoch = divmod(progress["step"], steps_per_epoch)
     return {"epoch": epoch, "place": batch_in_epoch} | dict(progress)
+
+
+def was_read_otherwise(domain: str, version: int, arrays: Collection[str]) -> bool:
+    """Whether a checkpoint is of a run of this domain, whose problems now give other arrays."""
+    is_of_tables = "params/params/relating/steering" in arrays
+    return domain == "tables" and is_of_tables and version < _TABLES_READ_SO_SINCE
 
 
 def solver_metadata(stored: Mapping[str, Any]) -> dict[str, Any]:

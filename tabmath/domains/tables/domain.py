@@ -96,6 +96,10 @@ class Tables(Domain):
         return synthetic.generate(count - len(on_theirs), self.language) + on_theirs
 
     @override
+    def adopted(self, synthetic: Sequence[TableExample]) -> list[TableExample]:
+        return [found for each in synthetic if (found := each.in_language(self.language))]
+
+    @override
     def describe(
         self, example: TableExample, beam: Sequence[Solution], vocabulary: Vocabulary
     ) -> list[Solution]:
