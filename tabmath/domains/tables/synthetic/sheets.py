@@ -102,7 +102,7 @@ def _list(draw: random.Random) -> Sheet:
     keys = lexicon.names()["favoured"] if draw.random() < 0.3 else list(lexicon.subjects())
     subject = lexicon.subjects()[draw.choice(keys)]
     kind, is_small = draw.choice(subject.labels), draw.random() < 0.12
-    rows = draw.choice([3, 4] if is_small else [3, 4, 5, 6, 6, 7, 8, 8, 9, 10, 12, 14])
+    rows = draw.choice([2, 3, 4] if is_small else [2, 3, 4, 5, 6, 6, 7, 8, 8, 9, 10, 12, 14])
     names = Column(draw.choice(subject.headers), sample_labels(draw, kind, rows))
     rows = len(names.cells)
     if draw.random() < 0.2:  # Any columns at all, so that only the question can say which.

@@ -88,6 +88,8 @@ class StatementBlanks(Blanks):
     def thing(self, name: str, form: str, scope: dict[str, str]) -> Any:
         if name in ("a", "b", "c"):
             return self.bound(name, self._line_items)
+        if name == "rate":
+            return self.bound(name, self._rates)
         if name in ("v", "w"):
             return self.bound(name, lambda: [each for each in self.columns if each.header])
         if name == "its_total":
@@ -126,6 +128,13 @@ class StatementBlanks(Blanks):
         if series and isinstance(series.periods[0], Value):
             return [each for each in self.columns if each.header]
         return self.rows
+
+    def _rates(self) -> list[Line]:
+        latest = self.series.periods[-1]
+        assert isinstance(latest, Field)
+        said = f"{latest.header} {self.table.title}".lower()
+        are_all = "%" in said or "percentage of" in said
+        return [row for row in self.rows if are_all or "%" in latest.texts.get(_place(row), "")]
 
     def _totals(self, item: Line) -> list[Line]:
         if isinstance(item, Field):
