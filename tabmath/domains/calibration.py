@@ -69,6 +69,16 @@ def reasons_for_guess(
     return [*misfits, *rivals] or [_OFTEN_WRONG]
 
 
+def sure_with(sign: str) -> str:
+    """The name of a sign's weight in the log odds that the best answer is right."""
+    return _SURE + sign
+
+
+def slip_with(sign: str) -> str:
+    """The name of the weight by which a sign makes a slip likelier, whatever the odds."""
+    return f"{_SLIP} {sure_with(sign)}"
+
+
 def weigh(beam: Sequence[Solution], weights: Signs) -> list[Solution]:
     """With the likeliest answer's trees first, each with its share of that answer's chance."""
     if not (ranked := _shared_out(beam, weights)):

@@ -90,6 +90,12 @@ def is_stamp(text: str) -> bool:
     return ":" in text and bool(_STAMP.fullmatch(text)) and not text.endswith("00:00:00")
 
 
+def is_slashed(text: str) -> bool:
+    """Whether it is a date whose day and month are both numbers. 3/4 may be one, and 3.4 is not."""
+    parts = _slashed(text)
+    return bool(parts and (parts[2] or "/" in text))
+
+
 def _slashed(text: str) -> tuple[int, int, int | None] | None:
     """The first two parts and the year, of a date that a remark may follow."""
     found = _SLASHED.fullmatch(text.partition(" ")[0].removesuffix(","))

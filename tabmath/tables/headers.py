@@ -138,7 +138,8 @@ def _spread(row: list[str], names: list[str]) -> list[str]:
     if not labels or len(labels) == len(under):
         return row
     row = list(row)
-    for label, group in zip(labels, _groups(labels, under, names), strict=True):
+    groups = _by_periods(_groups(labels, under, names), row, names)
+    for label, group in zip(labels, groups, strict=True):
         for place in group:
             row[place] = row[label]
     return row
@@ -161,3 +162,18 @@ def _groups(labels: list[int], under: list[int], names: list[str]) -> list[list[
         list(itertools.takewhile(names.__getitem__, range(label, end)))
         for label, end in zip(labels, ends, strict=True)
     ]
+
+
+def _by_periods(groups: list[list[int]], row: list[str], names: list[str]) -> list[list[int]]:
+    """The last year takes no more columns than the others, and "Year ended" takes all the years."""
+    first, *rest = groups
+    labels = [next(row[place] for place in group if row[place]) for group in groups]
+    if rest and all(looks.of(label) == looks.PERIOD for label in labels):
+        *others, last = groups
+        if all(group[0] == next(p for p in group if row[p]) for group in groups):
+            return [*others, last[: max(map(len, others))]]
+    is_frame = _OF_TIME.search(labels[0]) or looks.of(labels[0]) == looks.PERIOD
+    if is_frame and not re.search(looks.YEAR, labels[0]) and names[first[0]].isdigit():
+        earlier = itertools.takewhile(lambda p: names[p].isdigit(), range(first[0] - 1, 0, -1))
+        return [[*earlier, *first], *rest]
+    return groups

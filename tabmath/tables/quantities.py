@@ -169,8 +169,11 @@ def percent(part: Quantity | None, whole: Quantity) -> Quantity | None:
 
 
 def growth(old: Quantity, new: Quantity) -> Quantity | None:
+    """A cost that goes from (20) to (30) has grown. So has a loss that turns into a profit."""
     old, new = _on_one_scale(old, new)
-    return percent(subtract(new, old), old._replace(value=abs(old.value)))
+    are_negative = np.all(old.value <= 0) and np.all(new.value <= 0)
+    base = old if are_negative else old._replace(value=abs(old.value))
+    return percent(subtract(new, old), base)
 
 
 def drop(old: Quantity, new: Quantity) -> Quantity | None:

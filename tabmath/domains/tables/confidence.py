@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from tabmath.domains import calibration
 from tabmath.domains.calibration import Signs
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import explanation, omissions
+from tabmath.domains.tables import explanation, omissions, statement_signs
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.signs import Judge
 
@@ -15,6 +15,13 @@ PRIOR |= {"cell left out": -2.0, "period left out": -2.0, "column left out": -0.
 PRIOR |= {"number left out": -1.5, "guessed column": -0.5, "odd value": -1.7, "zero": -1.0}
 PRIOR |= {"negative": -1.0, "unlike units": -1.5, "circular": -2.0, "no answer": -1.0}
 PRIOR |= {"year left out": -1.5, "no row named, unmatched names": -1.5, "other first word": -1.0}
+PRIOR |= {"mixed series": -3.0, "backwards in time": -2.5, "part above its whole": -2.0}
+PRIOR |= {"lacking measure": -2.5, "lacking restriction": -1.0, "lacking name": -1.0}
+PRIOR |= {"lacking modifier": -0.7, "negative difference": -2.5, "percentage for points": -3.0}
+# The shipped networks saw two rows mostly where a third had been taken out, to leave no answer.
+PRIOR |= {"no answer, two rows": -8.0}
+# Too few held-out questions have these for a fit to find that people answer them in two ways.
+PRIOR |= {calibration.slip_with(x): 2.7 for x in (statement_signs.NEGATIVES, statement_signs.RATES)}
 
 _NOT_ANSWERED = "The table does not seem to hold what the question asks about."
 
@@ -26,15 +33,12 @@ def described(
 
     If the likeliest reading of the question meets a fault, no other reading stands in for it.
     """
-    refusals = [each for each in beam if each.refused]
+    refusals = [each for each in beam if each.refused and not _is_muddled(example, each)]
     likeliest = max((each.probability for each in beam if each.value is not None), default=0)
     if refusals and refusals[0].probability >= likeliest:
         return [refusals[0]._replace(probability=0.0)]
     judge = Judge(example, known)
-    # One of any choices is right. And synthetic tables have two rows mostly where one was taken
-    # out, so the network takes any such table to have no answer.
-    is_misled = example.reading.grid.height <= 2
-    no_answer = None if example.problem.choices or is_misled else example.language.no_answer
+    no_answer = None if example.problem.choices else example.language.no_answer  # One is right.
     kept = [each for each in beam if each.value is not None or each.tree == no_answer]
     question = judge.of_question()
 
@@ -51,6 +55,11 @@ def explained(
 ) -> Solution:
     sources = explanation.sources(example.reading.grid, answers[0].cells)
     return answers[0]._replace(reasons=tuple(_reasons(example, answers, known)), sources=sources)
+
+
+def _is_muddled(example: TableExample, solution: Solution) -> bool:
+    """A tree that takes one year's amount and another's share is itself at fault."""
+    return statement_signs.mixes_series(example.reading, example.links_in(solution.tree))
 
 
 def _reasons(
@@ -78,7 +87,13 @@ def _misfits(example: TableExample, best: Solution) -> Iterator[str]:
             yield f"The question names {link.leaf.name}, which the steps do not use."
     for link in omissions.guessed_columns(example.reading, used):
         yield f"The question does not name the column {link.leaf.name}."
+    for said in example.faults.lacks.doubts(used).values():
+        yield from (f"The table may have no {each}." for each in said)
     wordings = {
+        statement_signs.NEGATIVES: "Its negative amounts may be meant without their sign.",
+        statement_signs.RATES: "The change may be meant in percentage points.",
+        "mixed series": "The columns differ in more than their periods.",
+        "backwards in time": "The change runs from a later period to an earlier one.",
         "unheeded": "The steps may not do all that the question's words ask.",
         "odd value": "Several rows fit, where one seems to be asked for.",
         "empty": "A step selects no row.",

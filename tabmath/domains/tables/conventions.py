@@ -6,14 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from tabmath.tables import cells, quantities, units, words
+from tabmath.tables import cells, habits, quantities, units, words
 from tabmath.tables.grid import Grid
 from tabmath.tables.lines import Line
 from tabmath.tables.quantities import NoValue, Quantity
 from tabmath.tables.texts import Texts
 from tabmath.tables.words import Word
 
-_SLASHED = re.compile(r"\d\d?[./]\d\d?[./]\d+|\d\d?/\d\d?")
 _MOST_DATES = 2000  # That are looked at, to learn a column's conventions.
 _ONE_OF_A_UNIT = re.compile("(for|over|under|than|within|least|most) an?")  # As in "over an hour".
 _THOUSAND = 1000
@@ -38,8 +37,8 @@ def _has_rates(grid: Grid) -> bool:
 
 def _reread(word: Word, grid: Grid) -> Word:
     quantity = word.quantity
-    if _SLASHED.fullmatch(word.text) and (dates := _dates(grid)):
-        texts = filter(_SLASHED.fullmatch, dates.texts.distinct[:_MOST_DATES].to_pylist())
+    if habits.is_slashed(word.text) and (dates := _dates(grid)):
+        texts = filter(habits.is_slashed, dates.texts.distinct[:_MOST_DATES].to_pylist())
         read = cells.read_column("date", Texts.of([word.text, *texts]))
         is_date = read and read.sample.kind == quantities.DATE
         quantity = (read.at(0) if read and is_date else None) or quantity

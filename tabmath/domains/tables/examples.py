@@ -3,13 +3,13 @@
 import dataclasses
 import functools
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from tabmath.domains.programs import PAD, Tree
 from tabmath.domains.solutions import Solution
 from tabmath.domains.tables import (
     conventions,
     explanation,
-    faults,
     features,
     language,
     linking,
@@ -17,6 +17,7 @@ from tabmath.domains.tables import (
     operators,
     traces,
 )
+from tabmath.domains.tables.faults import Faults
 from tabmath.domains.tables.language import Language, Leaf
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.matching import Value
@@ -72,6 +73,19 @@ class TableExample:
         names, first = self.language.operators, self.language.first_leaf
         return [names[t] if t < first else self.leaves[t - first] for t in tree if t != PAD]
 
+    def in_language(self, other: Language) -> "TableExample | None":
+        """None if that lacks a token of the gold tree."""
+        if other == self.language:
+            return self
+        moved = TableExample(self.problem, self.reading, other)
+        tokens = {token: other.tokens.get(name) for name, token in self.language.tokens.items()}
+        ours, theirs = (each.first_link - len(each.language.labels) for each in (self, moved))
+        for token, pair in enumerate(self.language.labels, ours):
+            tokens[token] = theirs + other.labels.index(pair) if pair in other.labels else None
+        shift = moved.first_link - self.first_link
+        tree = tuple(tokens.get(token, token + shift) for token in self.gold_tree or ())
+        return None if None in tree else dataclasses.replace(moved, gold_tree=cast(Tree, tree))
+
     def links_in(self, tree: Tree) -> list[Link]:
         return [link for t, link in enumerate(self.reading.links, self.first_link) if t in tree]
 
@@ -84,13 +98,13 @@ class TableExample:
 
     def as_asked(self, value: Value) -> Value:
         """In the unit that the question asks for."""
-        if self._asked_unit and (number := matching.as_number(value)):
-            return conventions.converted(number, self._asked_unit) or value
+        if (unit := self.faults.asked_unit) and (number := matching.as_number(value)):
+            return conventions.converted(number, unit) or value
         return value
 
     @functools.cached_property
-    def _asked_unit(self) -> str | None:
-        return conventions.asked_unit(self.reading.words)
+    def faults(self) -> Faults:
+        return Faults(self.reading, self.problem.question)
 
     def solution(self, tree: Tree, probability: float) -> Solution:
         return self.solution_of(self.items(tree), probability, tree)
@@ -102,7 +116,7 @@ class TableExample:
         grid, root = self.reading.grid, self.tracer.run(items)
         expression, steps, used = explanation.explain(grid, root)
         empty = Solution(None, expression, probability, None, tree, None, steps, used)
-        if fault := faults.of(self.reading, self.problem.question, root):
+        if fault := self.faults.of(root):
             return empty._replace(reasons=(fault,), refused=True)
         found = language.as_answer(root.result)
         result = self.as_asked(found)

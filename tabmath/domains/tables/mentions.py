@@ -2,6 +2,7 @@
 
 import collections
 import difflib
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Phrase(NamedTuple):
     keys: tuple[str, ...]  # Of the words that say something.
     weights: dict[str, float]  # They sum to 1, but for those of dates' years and days.
     only_small: str = ""  # Its text, if it is like "A" or "No", whose case must then match.
+    aside: tuple[str, ...] = ()  # The keys in its brackets, which a mention may go on with.
 
 
 class Match(NamedTuple):
@@ -41,7 +43,7 @@ def phrases(texts: Sequence[str]) -> list[Phrase]:
     """A word weighs less, the more of the texts have it."""
     split = [[w._replace(key=aliases.key(w.key)) for w in words.split(text)] for text in texts]
     shared = collections.Counter(key for each in split for key in {word.key for word in each})
-    found = []
+    found, plain = [], {text.casefold() for text in texts}
     for text, each in zip(texts, split, strict=True):
         bracket = next((i for i, word in enumerate(each) if i and word.text == "("), len(each))
         weights: dict[str, float] = {}
@@ -51,6 +53,10 @@ def phrases(texts: Sequence[str]) -> list[Phrase]:
                 is_aside = index > bracket or (has_year and word.key in _AROUND_A_YEAR)
                 weights.setdefault(word.key, (_ASIDE if is_aside else 1) / shared[word.key])
         keys = tuple(word.key for word in each[:bracket] if says_something(word))
+        inside = itertools.takewhile(lambda word: word.text != ")", each[bracket:])
+        aside = tuple(word.key for word in inside if says_something(word))
+        if text.partition("(")[0].strip().casefold() in plain and "".join(aside).isalpha():
+            keys, aside = keys + aside, ()  # "Profit" alone means the other, not "Profit (net)".
         whole = sum(weights.values())
         shares = {key: weight / whole for key, weight in weights.items()}
         for word in filter(says_something, each):
@@ -59,7 +65,7 @@ def phrases(texts: Sequence[str]) -> list[Phrase]:
         if lettered and keys:
             keys, shares = (*keys, each[-1].text), dict.fromkeys(keys, 0.2 / len(keys))
             shares[each[-1].text] = 0.8
-        found.append(Phrase(keys, shares, "" if keys else text))
+        found.append(Phrase(keys, shares, "" if keys else text, aside))
     return found
 
 
@@ -85,13 +91,18 @@ class Matcher:
             return [Match(1, (position,)) for position in same if position] + alike
         if not any(key[:PREFIX] in self.starts for key in phrase.weights):
             return []
-        size = len(phrase.keys)
-        whole = [
-            Match(1, tuple(self.positions[start : start + size]))
-            for start, key in enumerate(self.keys)
-            if key == phrase.keys[0] and tuple(self.keys[start : start + size]) == phrase.keys
-        ]
+        starts = (start for start, key in enumerate(self.keys) if key == phrase.keys[0])
+        spans = (
+            self._span(start, phrase.keys + phrase.aside) or self._span(start, phrase.keys)
+            for start in starts
+        )
+        whole = [Match(1, span) for span in spans if span]
         return whole + list(self._in_part(phrase, {p for each in whole for p in each.positions}))
+
+    def _span(self, start: int, keys: tuple[str, ...]) -> tuple[int, ...]:
+        """The positions of these keys, if they stand there."""
+        end = start + len(keys)
+        return tuple(self.positions[start:end]) if tuple(self.keys[start:end]) == keys else ()
 
     def _in_part(self, phrase: Phrase, taken: set[int]) -> Iterator[Match]:
         runs: list[dict[int, tuple[str, float]]] = []

@@ -96,7 +96,7 @@ def _of_column(link: Link, reading: Reading) -> Iterator[object]:
     grid, index = reading.grid, link.column or 0
     yield from _column_facts(grid, index)
     yield any(x.column == index for x in reading.named_cells) and "has a named cell"
-    years = _header_years(grid)
+    years = header_years(grid)
     said = [years[x.column or 0] for x in reading.links if x.role == links.COLUMN and x.matches]
     if (year := years[index]) and (said := [each for each in said if each]):
         if not link.matches:
@@ -107,7 +107,7 @@ def _of_column(link: Link, reading: Reading) -> Iterator[object]:
 
 
 @kept_with_first
-def _header_years(grid: Grid) -> list[int]:
+def header_years(grid: Grid) -> list[int]:
     """0 for a header that has none."""
     found = []
     for header in grid.headers:

@@ -42,7 +42,7 @@ _TOLERANCE = 1e-9
 _MOST_TERMS, _MOST_PAIRS = 50, 160  # Each twice: of the aptest, and of the plainest.
 _MOST_OPERANDS, _MOST_OPERAND_SETS, _MOST_FOUND = 10, 40, 100
 _ALWAYS_TRIED = ("+", "-", "*", "/")  # Other operators on two numbers need a cue.
-_REVISION = 10  # In the cache's keys. Raise it with any change to what is found.
+_REVISION = 11  # In the cache's keys. Raise it with any change to what is found.
 
 
 def simplest_trees(example: TableExample) -> list[tuple[Tree, float]]:

@@ -9,7 +9,15 @@ import re
 from collections.abc import Container
 
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import cues, filters, links, omissions, profiles, value_signs
+from tabmath.domains.tables import (
+    cues,
+    filters,
+    links,
+    omissions,
+    profiles,
+    statement_signs,
+    value_signs,
+)
 from tabmath.domains.tables.examples import TableExample
 from tabmath.domains.tables.links import Link
 
@@ -61,13 +69,15 @@ class Judge:
             "columns": math.log(len(grid.columns) / _USUAL_COLUMNS),
             "loose columns": math.log1p(loose),
             "statement": bool(grid.header_line.numbers),
+            "two rows": grid.height <= 2,
             "sections": grid.sections is not None,
         }
 
     def of_tree(self, solution: Solution) -> dict[str, float]:
         root = self.example.tracer.run(self.example.items(solution.tree))
         names = {n for n, token in self.example.language.tokens.items() if token in solution.tree}
-        signs = self._of_links(self.example.links_in(solution.tree)) | {
+        used = self.example.links_in(solution.tree)
+        signs = self._of_links(used) | {
             "uncued": len(names & self.uncued),
             "unheeded": sum(not names & wanted for wanted in self.telling),
             "size": len(solution.tree) / _USUAL_SIZE,
@@ -80,6 +90,8 @@ class Judge:
             *(f"has {name}" for name in sorted(names)),
             *value_signs.of_answer(self.reading, self.text, solution, root),
             *self._of_order(names),
+            *statement_signs.of(self.reading, self.text, root, used),
+            *(name for name, said in self.example.faults.lacks.doubts(used).items() if said),
             *(name for node in root.branches() for name in value_signs.of_step(node)),
         ]
         return {name: size for name, size in (signs | dict.fromkeys(found, 1)).items() if size}

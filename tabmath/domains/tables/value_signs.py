@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tabmath.domains.solutions import Solution
-from tabmath.domains.tables import links, operators, summaries
+from tabmath.domains.tables import links, matching, operators, summaries
 from tabmath.domains.tables.linking import Reading
 from tabmath.domains.tables.links import Link
 from tabmath.domains.tables.selections import Selection
@@ -42,12 +42,12 @@ def of_answer(reading: Reading, question: str, solution: Solution, root: Node) -
 
 
 def _kind(solution: Solution, root: Node) -> str:
-    number = getattr(root.result, "quantity", root.result)
+    number = matching.as_number(root.result)
     if str(solution.value).lower() in ("yes", "no", "yes, no", "no, yes"):
         return "yes or no"
     if root.name in ("count", "distinct", "streak"):
         return "a count"
-    if not isinstance(number, quantities.Quantity):
+    if not number:
         return "text"
     if number.kind in (quantities.DATE, quantities.TIME, quantities.PERCENT):
         return number.kind
