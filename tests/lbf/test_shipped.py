@@ -25,6 +25,18 @@ def test_english_as_people_type_it():
     assert accuracy.accuracies(attempts)["acc@1"] >= 90
 
 
+def test_english_reads_the_question_and_doubts_what_the_story_lacks():
+    solver = lbf.Solver.load("english")
+    two_kinds = "Ann has 5 apples and 7 oranges. How many {} does she have?"
+    assert [solver.solve(two_kinds.format(x))[0].answer for x in ("apples", "oranges")] == [
+        "5",
+        "7",
+    ]
+    eaten = "Ann has 12 apples and eats 5. How many {} are left?"
+    apples, pears = (solver.solve(eaten.format(x))[0] for x in ("apples", "pears"))
+    assert apples.answer == "7" and apples.confident and not pears.confident
+
+
 @pytest.mark.slow
 def test_math23k_gives_the_recorded_verdicts(shared):
     """So a change to how questions are read cannot quietly spoil a stored solver."""
