@@ -16,13 +16,14 @@ from tabmath.training import metrics
 pytestmark = pytest.mark.slow
 
 
-class WordEncoder:
+class WordEncoder(promptpg.Encoder):
     """Stands in for a sentence encoder. Like one, it goes mostly by the table."""
 
-    model = type("Model", (), {"revision": "1", "location": "words"})
+    def __init__(self):
+        super().__init__(lambda texts: similarity.wording(texts)[:, :64] + 0.01)
 
     def __call__(self, problems, prompt_format):
-        return similarity.wording([f"{p.table} {p.question[:3]}" for p in problems])[:, :64] + 0.01
+        return self._embed([f"{p.table} {p.question[:3]}" for p in problems])
 
 
 class Simulated:
