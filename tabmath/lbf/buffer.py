@@ -65,6 +65,9 @@ def read(buffer: Buffer, problems: jax.Array, size: int) -> Buffer:
 
 
 def write(buffer: Buffer, problems: jax.Array, rows: Buffer) -> Buffer:
+    """A problem that is given twice keeps its last row. A GPU would mix the tokens of the two."""
+    comes_again = jnp.triu(problems[:, None] == problems, 1).any(1)
+    problems = jnp.where(comes_again, len(buffer.trees), problems)
     return Buffer(
         buffer.trees.at[problems, :, : rows.trees.shape[2]].set(rows.trees, mode="drop"),
         buffer.scores.at[problems].set(rows.scores, mode="drop"),
