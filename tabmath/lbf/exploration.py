@@ -23,12 +23,14 @@ def explore(
     key: jax.Array,
     fix_steps: int,
     rows: int,
+    known: jax.Array | None = None,
 ) -> tuple[jax.Array, jax.Array]:
     """A right tree for each problem, or all PAD; and whether it was right with no fix.
 
     Trees are decoded greedily and fixed or, with no `fix_steps`, sampled. The earliest try that
     succeeds counts. Tries queue for `rows` places, so a problem that is done costs nothing more,
-    and places that would be empty run later tries ahead of time.
+    and places that would be empty run later tries ahead of time. A try does not succeed with a
+    tree that is among the `known` ones, [problems, count, size].
     """
     (problems, size), tokens = batch.gold.shape, memory.token_bias.shape[1]
     at_a_size = 2 if fix_steps else 1  # The second has a random shape.
@@ -57,6 +59,8 @@ def explore(
         else:
             tree = decoded.trees
             found = jax.vmap(fixer.reaches)(tree, operands, answers)
+        if known is not None:
+            found &= ~(known[owners] == tree[:, None]).all(2).any(1)
 
         won = jnp.zeros_like(pending).at[tries].set(found & pending[tries])
         first = won[tries] & (their_turns == won.argmax(1)[owners])

@@ -81,6 +81,7 @@ class TrainSettings:
     doubt: float = setting(18.0, "The marginal loss passes over trees with a -ln p beyond this.")
     weight_decay: float = setting(None, "In Muon's update, 0.03; in Adam's gradient, 0.00001.")
     fix_steps: int = setting(50, "The m of m-FIX.")
+    new_trees: bool = setting(False, "LBF goes on to the next size if its tree is in the buffer.")
     buffer_size: int = setting(None, "Trees kept for a problem: 16, or 2 for a summed loss.")
     beam_size: int = setting(5, "Trees that a solver's beam search keeps.")
     ranking: str = setting(

@@ -33,6 +33,7 @@ class StepConfig(struct.PyTreeNode):
     explores: str | None = struct.field(pytree_node=False)
     chooses: bool = struct.field(pytree_node=False)
     fix_steps: int = struct.field(pytree_node=False)
+    new_trees: bool = struct.field(pytree_node=False)
     remembers: jax.Array
     uses_gold: jax.Array
     batch_size: jax.Array
@@ -88,6 +89,7 @@ def init(
         explores=method.explores,
         chooses=method.chooses,
         fix_steps=settings.fix_steps if method.fixes else 0,
+        new_trees=settings.new_trees,
         remembers=jnp.bool_(method.remembers),
         uses_gold=jnp.bool_(method.uses_gold or domain.learns_synthetic_trees),
         batch_size=jnp.float32(settings.batch_size),
@@ -198,6 +200,7 @@ def _explore(
             key,
             rules.fix_steps,
             losses.trees_at_a_time(rules.model, batch),
+            known.trees if rules.new_trees else None,
         )
         return buffers.add(known, found), {"unaided": unaided, "found": found[:, 0] != PAD}
     if rules.explores == "beams":

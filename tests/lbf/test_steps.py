@@ -125,3 +125,19 @@ def test_a_users_optimizer_descends_the_public_loss():
     chex.assert_trees_all_close(
         state.params, optax.tree.add_scale(params, -0.5, gradient), atol=1e-5
     )
+
+
+def test_a_problem_that_comes_twice_in_a_batch_keeps_its_last_tree_whole():
+    """It is a GPU that would mix them, since it writes to one place in no fixed order."""
+    trees = np.random.default_rng(0).integers(9, size=(512, 4, 15), dtype=np.int16)
+    rows = buffer.Buffer(trees, jnp.zeros((512, 4)))
+    written = buffer.write(buffer.empty(3, 4, 15), jnp.arange(512) % 2, rows)
+    assert (written.trees[:2] == trees[-2:]).all() and (written.trees[2] == PAD).all()
+
+
+def test_exploring_for_new_trees_fills_the_buffer_with_more_right_ones():
+    usual, new = (prepare("lbf", buffer_size=8, new_trees=each) for each in (False, True))
+    fewer, more = (buffered(run(state, epoch, 8)) for state, epoch, _ in (usual, new))
+    assert sum(map(len, more)) > 1.5 * sum(map(len, fewer))
+    for example, trees in zip(new[2], more, strict=True):
+        assert len(set(trees)) == len(trees) and all(map(example.is_reached_by, trees))
