@@ -36,6 +36,15 @@ def matmul_rate():
     return 2 * 2048**3 / best
 
 
+def paper_settings():
+    """Learning by Fixing at its published sizes."""
+    from tabmath import lbf
+
+    network = {"hidden_size": 512, "buffer_size": 64, "dropout": 0.5, "word_dropout": 0}
+    adam = {"optimizer": "adam", "lr": 1e-3, "schedule": "halving", "weight_decay": 1e-5}
+    return lbf.TrainSettings("lbf", **network, **adam)
+
+
 @contextlib.contextmanager
 def simulated_server(delay):
     """The address of a chat server in another process, which answers after `delay` seconds."""

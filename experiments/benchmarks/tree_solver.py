@@ -27,10 +27,7 @@ PEER = flags.DEFINE_string(
     "prints a JSON object with a rate and a check for each of training, fixing and beams.",
 )
 PEER_TRAIN, FIXES, PEER_TEST = 256, 640, 40  # The released code is too slow for more.
-PAPER = lbf.TrainSettings(
-    **{"method": "lbf", "hidden_size": 512, "buffer_size": 64, "dropout": 0.5, "word_dropout": 0},
-    **{"optimizer": "adam", "lr": 1e-3, "schedule": "halving", "weight_decay": 1e-5},
-)
+PAPER = measuring.paper_settings()
 UNITS = {
     "training": ("problems/s", "buffered trees a problem"),
     "fixing": ("trees/s", "of them fixed"),

@@ -3,6 +3,8 @@
 import atexit
 import ctypes
 import gc
+import importlib.util
+import os
 import platform
 import sys
 from importlib.machinery import ModuleSpec
@@ -14,6 +16,7 @@ from tabmath import caches
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # From glibc's malloc.h.
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # More than starting up makes.
 _SWITCH_SECONDS = 0.0002
+_NO_AUTOTUNING = "--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
 
 
 def keep_compiled_steps(cache_dir: str | Path | None = None) -> None:
@@ -24,6 +27,16 @@ def keep_compiled_steps(cache_dir: str | Path | None = None) -> None:
         folder = caches.cache_folder(cache_dir) / "compiled"
         jax.config.update("jax_compilation_cache_dir", str(folder))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+def compile_quickly() -> None:
+    """Call it before JAX computes anything. The user's own `XLA_FLAGS` come later, and so win.
+
+    On a GPU, XLA would build and time many kernels for each of a step's small products, which takes
+    longer than most runs do.
+    """
+    if importlib.util.find_spec("jax_plugins"):
+        os.environ["XLA_FLAGS"] = f"{_NO_AUTOTUNING} {os.environ.get('XLA_FLAGS', '')}"
 
 
 def keep_freed_memory() -> None:

@@ -59,6 +59,8 @@ class Shape(NamedTuple):
 
 # Reading prompts takes wide spans and needs no logits. Writing takes narrow spans.
 READING = (Shape(128, spans=4, span_width=64), Shape(512, spans=16, span_width=64))
+# An accelerator takes little longer over this than over the others. A processor gains nothing.
+LONG_READING = Shape(4096, spans=96, span_width=64)
 WRITING = (Shape(16, 16, 8), Shape(32, 32, 4), Shape(64, 64, 4), Shape(128, 128, 4))
 # A right guess saves a pass over the sequence's cache, which costs about four tokens' products.
 _WORTH_A_LARGER_STEP = 0.25
@@ -74,6 +76,8 @@ def next_batch(generations: list[Generation]) -> tuple[Batch, Shape]:
     small, large = READING
     if unread_count >= small.tokens // 2:
         shape = large if unread_count >= large.tokens else small
+        if unread_count >= LONG_READING.tokens // 4 and jax.default_backend() != "cpu":
+            shape = LONG_READING
         return _fill(unread, shape), shape
 
     waiting = {g: g.tokens[g.cached :] for g in generations}

@@ -15,6 +15,7 @@ from tabmath.networks.paged_attention import BLOCK_PAGES, BLOCK_SIZE, PAGE_SIZE
 
 _CACHE_BYTES = 3 * 2**30
 _MAX_CACHE_TOKENS = 2**15
+_MOST_CACHES = 4
 
 
 def cache_tokens(config: llama.LlamaConfig) -> int:
@@ -28,10 +29,16 @@ def max_length(config: llama.LlamaConfig) -> int:
     return min(config.context_size, cache_tokens(config))
 
 
+def _caches_that_fit() -> int:
+    """A large accelerator holds more requests at once. The limit on one request stays the same."""
+    memory = (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit", 0)
+    return min(max(memory // (4 * _CACHE_BYTES), 1), _MOST_CACHES)
+
+
 class Engine:
     def __init__(self, config: llama.LlamaConfig, params: llama.Params) -> None:
         self._config, self._params = config, params
-        pages = cache_tokens(config) // PAGE_SIZE
+        pages = _caches_that_fit() * cache_tokens(config) // PAGE_SIZE
         self._cache = llama.empty_cache(config, pages)
         self._pool = PagePool(pages)
         self._max_pages = -(-max_length(config) // BLOCK_SIZE) * BLOCK_PAGES
@@ -42,7 +49,7 @@ class Engine:
         batch, shape = batches.next_batch(running)
         tokens, layout = batches.lay_out(batch, shape, self._max_pages)
         hidden, self._cache = llama.forward(self._config, self._params, self._cache, tokens, layout)
-        if shape in batches.READING:
+        if shape not in batches.WRITING:
             for generation, fed in batch.items():
                 generation.cached += len(fed)
             hidden.block_until_ready()  # Lets requests that arrive meanwhile join the next step.
