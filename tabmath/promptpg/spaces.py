@@ -52,9 +52,9 @@ def repetition(
 ) -> np.ndarray | float:
     """What the scores of the pool's vectors at `places` lose once `picked` is in the prompt.
 
-    A program is best shown again and again, since the model is to follow its shape.
+    A program's shape or a label is best shown again and again, since the model is to follow it.
     """
-    if "resemblance" not in params or prompt_format == prompts.PROGRAMS:
+    if "resemblance" not in params or prompt_format in (prompts.PROGRAMS, prompts.PLAIN):
         return 0.0
     solutions, trust = pool[:, -similarity.WORDING_SIZE :], reranker.trust(params["reranker"])
     return trust * similarity.REPETITION * (solutions[places] @ solutions[picked])

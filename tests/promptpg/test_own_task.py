@@ -11,7 +11,7 @@ from langchain_core import prompts as chains
 from own_tasks import COLUMNS, ORDERS, TICKETS
 from scipy import stats
 
-from tabmath import Problem, evaluation, llm, promptpg
+from tabmath import Problem, data, evaluation, llm, promptpg
 from tabmath.promptpg import judges, templates
 from tabmath.promptpg.langchain import ExampleSelector
 from tabmath.promptpg.style import Style
@@ -162,3 +162,12 @@ def test_json_examples_reach_every_langchain_template_unchanged(extractor):
         assert [*map(json.loads, written.split("\n\n")[:-1])] == expected
     examples.add_example({"input": "More.", "output": {"count": 1}})
     assert extractor.pool[-1].answer == '{"count": 1}'
+
+
+def test_examples_of_the_likeliest_label_are_shown_together(client, tiny_bert, tmp_path):
+    pool = data.own.read(TICKETS[:45], COLUMNS)
+    settings = promptpg.TrainSettings(prompt_format="plain", max_calls=0)
+    given = client, promptpg.Encoder(tiny_bert), settings, tmp_path / "run"
+    selector = promptpg.train(pool, pool, *given, reward="label")
+    for ticket in data.own.read(TICKETS[45:], COLUMNS):
+        assert [example.answer for example in selector.select(ticket)] == [ticket.answer] * 2
