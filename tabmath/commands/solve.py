@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from tabmath import data, evaluation, lbf
+from tabmath import caches, data, evaluation, lbf
 from tabmath.commands import flags, prompting
 from tabmath.data import question_files
 from tabmath.data.splits import Source
@@ -82,7 +82,7 @@ def _one(values: flags.Flags, started: contextlib.AbstractContextManager[_Solvin
     ckpt = values.ckpt or questions.shipped_solver(text, bool(values.table))
     question = questions.Question(text, values.table, values.sheet, values.choices)
     with started as solving:
-        solver, problem = question.prepare(ckpt)
+        solver, problem = question.prepare(ckpt, caches.cache_folder(values.cache_dir))
         terminal.show(*solving(solver)([problem]))
 
 
@@ -96,7 +96,9 @@ def _many(values: flags.Flags, started: contextlib.AbstractContextManager[_Solvi
     table = questions.checked_table(values.table, values.sheet) if values.table else None
     asked = question_files.read(values.questions, values.columns, table)
     with started as solving:
-        rows = many_questions.answer(asked, values.ckpt, solving)
+        rows = many_questions.answer(
+            asked, values.ckpt, solving, caches.cache_folder(values.cache_dir)
+        )
     if output:
         many_questions.write(output, rows)
     else:

@@ -45,7 +45,7 @@ class Vocabulary:
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """The pretrained tokenizer's ids for a text's start, for each word, and for its end."""
-        start, end = self._tokenizer.encode("").ids
+        start, end = self._ends
         # RoBERTa's pieces for whole words begin with a space.
         return [[start], *(self._split(f" {word}") or [0] for word in words), [end]]
 
@@ -60,6 +60,10 @@ class Vocabulary:
     @functools.cached_property
     def _ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
+
+    @functools.cached_property
+    def _ends(self) -> list[int]:
+        return self._tokenizer.encode("").ids
 
     @functools.cached_property
     def _split(self) -> Callable[[str], list[int]]:

@@ -23,7 +23,10 @@ type Row = dict[str, Any]
 
 
 def answer(
-    asked: Sequence[Asked], ckpt: str | None, solving: Callable[["lbf.Solver"], Solve]
+    asked: Sequence[Asked],
+    ckpt: str | None,
+    solving: Callable[["lbf.Solver"], Solve],
+    cache_dir: Path | None = None,
 ) -> list[Row]:
     """Each one's own columns and then those of `ADDED`, in order.
 
@@ -41,7 +44,7 @@ def answer(
             results[index] = _columns(error, asked[index].place)
     with progress.bar(desc="Solving", total=len(asked), initial=len(results), delay=5) as bar:
         for folder, problems in by_solver.items():
-            solver = lbf.Solver.load(folder)
+            solver = lbf.Solver.load(folder, cache_dir)
             solve = solving(solver)
             for some in itertools.batched(problems.items(), _AT_ONCE):
                 for index, outcome in _outcomes(solver, solve, dict(some)):

@@ -80,8 +80,8 @@ class Question:
         self._reading = threads.submit(self._read, table, sheet)
         threads.shutdown(wait=False)
 
-    def prepare(self, ckpt: str) -> tuple["lbf.Solver", Problem]:
-        solver = lbf.Solver.load(ckpt)
+    def prepare(self, ckpt: str, cache_dir: Path) -> tuple["lbf.Solver", Problem]:
+        solver = lbf.Solver.load(ckpt, cache_dir)
         if not self._reading:
             return solver, self._problem
         if not self._reading.done():

@@ -5,12 +5,15 @@ So a matrix keeps a sign for each weight and one distance for each column, as in
 al., 2024). That is a sixteenth of its size in 16 bits.
 """
 
+from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 
+from tabmath import caches
 from tabmath.lbf.decoding import Params
+from tabmath.training import checkpoints, mapped_weights
 
 PRETRAINED = "bert"  # The encoder's name among the network's layers.
 
@@ -21,10 +24,22 @@ def changes(params: Params, model_config: str | None) -> tuple[Params, str]:
     return jax.tree.map(_change, original, params["params"][PRETRAINED]), revision
 
 
-def restored(params: Params, model_config: str, revision: str) -> Params:
-    """With the encoder itself in place of its `changes`."""
-    original, stored = _original(model_config, revision)[0], params["params"][PRETRAINED]
-    return {"params": params["params"] | {PRETRAINED: jax.tree.map(_changed, original, stored)}}
+def restored(
+    params: Params, model_config: str, revision: str, cache_dir: str | Path | None
+) -> Params:
+    """With the encoder itself in place of its `changes`. It is kept in `cache_dir`, if given."""
+    stored = params["params"][PRETRAINED]
+
+    def restore() -> Params:
+        return jax.tree.map(_changed, _original(model_config, revision)[0], stored)
+
+    if cache_dir:
+        key = caches.digest([revision, checkpoints.digest(stored)])[:16]
+        path = caches.cache_folder(cache_dir) / f"encoders/{key}.npy"
+        encoder = mapped_weights.cached(path, restore)
+    else:
+        encoder = restore()
+    return {"params": params["params"] | {PRETRAINED: encoder}}
 
 
 def _original(model_config: str, revision: str | None) -> tuple[Params, str]:
@@ -48,9 +63,8 @@ def _change(original: jax.Array, tuned: jax.Array) -> Any:
 
 
 def _changed(original: jax.Array, change: Any) -> np.ndarray | jax.Array:
-    if not (isinstance(change, dict) or change.any()):
-        return original  # As the embeddings of pieces are, which are half of the weights.
     if isinstance(change, dict):
         rises = np.unpackbits(change["signs"], axis=1, count=original.shape[1])
-        change = (2 * rises.view(np.int8) - 1) * change["distances"]
-    return np.asarray(original) + change
+        return np.asarray(original) + (2 * rises.view(np.int8) - 1) * change["distances"]
+    # The embeddings of pieces never change, and may be half of the weights.
+    return np.asarray(original) + change if change.any() else original

@@ -172,10 +172,11 @@ class Solver:
         checkpoints.save(folder / SOLVER_FILE, tree, stored)
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Solver":
+    def load(cls, folder: str | Path, cache_dir: str | Path | None = None) -> "Solver":
         """Reads the solver that `save` or a training run wrote to `folder`.
 
         It may also be the name of one that comes with tabmath, such as "tables" or "english".
+        Given a `cache_dir`, a compact solver keeps its whole encoder there, and then loads faster.
         """
         path = Path(shipped.run_folder(folder)).expanduser() / SOLVER_FILE
         if not path.is_file():
@@ -190,7 +191,7 @@ class Solver:
         model["pretrained"] = model["pretrained"] and BertConfig(**model["pretrained"])
         weights = tree["weights"]
         if revision := stored.get("encoder_revision"):
-            weights = encoders.restored(weights, stored["model_config"], revision)
+            weights = encoders.restored(weights, stored["model_config"], revision, cache_dir)
         return cls(
             domain.network_type(**model),
             jax.device_put(jax.tree.map(lambda x: x.astype(np.float32, copy=False), weights)),

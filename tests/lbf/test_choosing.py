@@ -163,3 +163,15 @@ def test_a_compact_solver_keeps_the_direction_of_each_change(tiny_bert, tmp_path
         change, kept_change = np.asarray(new - old), np.asarray(kept - old)
         assert (change * kept_change >= 0).all()
         assert (change * kept_change).sum() == pytest.approx((change**2).sum(), rel=0.01)
+
+    # A cache gives the same weights: when it is new, in use, cut short, and of another solver.
+    def through_cache():
+        return lbf.Solver.load(compact.parent, tmp_path / "cache").params["params"]["bert"]
+
+    chex.assert_trees_all_equal(loaded, through_cache(), through_cache())
+    (file,) = tmp_path.glob("cache/encoders/*.npy")
+    file.write_bytes(file.read_bytes()[:-100])
+    chex.assert_trees_all_equal(loaded, through_cache(), through_cache())
+    solver.params["params"]["bert"] = before
+    solver.save(compact.parent, compact=True)
+    chex.assert_trees_all_equal(before, through_cache())
