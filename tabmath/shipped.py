@@ -6,7 +6,7 @@ the package, which `setup.py` lists.
 
 from pathlib import Path
 
-SOLVERS = ("tables", "english", "math23k", "tabmwp")
+SOLVERS = ("tables", "english", "english_small", "math23k", "math23k_small", "tabmwp")
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "experiments").is_dir() else _PACKAGE.parent
 _CONFIGS, _CHECKPOINTS = "experiments/configs", "experiments/checkpoints"

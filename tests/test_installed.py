@@ -68,7 +68,7 @@ def test_the_wheel_has_the_flagfiles_and_the_solvers_that_may_be_passed_on(run, 
     run(*UV, "build", "built")  # By way of the source distribution.
     (wheel,) = home.glob("built/dist/*.whl")
     held = {n.removeprefix("tabmath/") for n in zipfile.ZipFile(wheel).namelist()}
-    patterns = ("configs/*", "checkpoints/tables/*", "checkpoints/english/*")
+    patterns = ("configs/*", "checkpoints/tables/*", "checkpoints/english*/*")
     for path in (p for pattern in patterns for p in home.glob(f"built/experiments/{pattern}")):
         assert path.relative_to(home / "built").as_posix() in held
     assert not [name for name in held if re.search("checkpoints/(tabmwp|math23k)|test.jsonl", name)]

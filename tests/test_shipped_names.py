@@ -48,7 +48,7 @@ def test_a_solver_is_found_by_name_unless_a_run_has_that_name():
     Path("tables").mkdir()
     Path("tables/prices.csv").write_text("Item,Price\n")
     assert lbf.Solver.load("tables").domain.name == "tables"
-    shutil.copy(EXPERIMENTS / "checkpoints/math23k/solver.safetensors", "tables")
+    shutil.copy(EXPERIMENTS / "checkpoints/math23k_small/solver.safetensors", "tables")
     assert lbf.Solver.load("tables").domain.name == "arithmetic"
     assert Path(questions.shipped_solver("Which?", True)) == EXPERIMENTS / "checkpoints/tables"
 

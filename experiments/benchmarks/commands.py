@@ -23,7 +23,7 @@ LARGE = (TABMWP, 10 * TABMWP)
 
 
 def solver_commands():
-    english, tables = (f"--ckpt={CHECKPOINTS / name}" for name in ("english", "tabmwp"))
+    english, tables = (f"--ckpt={CHECKPOINTS / name}" for name in ("english_small", "tabmwp"))
     yield f"solve {english} '--question=Ann has 12 pens and loses 5. How many are left?'"
     yield f"solve {tables} --table=prices.csv '--question=What do 3 pens cost?'"
     for count in (50, 5000):

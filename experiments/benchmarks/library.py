@@ -96,7 +96,7 @@ def selecting():
 
 
 def solving():
-    for name, make in (("english", workloads.plain), ("tabmwp", workloads.tables)):
+    for name, make in (("english_small", workloads.plain), ("tabmwp", workloads.tables)):
         time_twice(f"Solver.load, {name}", lbf.Solver.load, workloads.CHECKPOINTS / name)
         solver = lbf.Solver.load(workloads.CHECKPOINTS / name)
         time_twice("Solver.solve, 50 in turn", in_turn, solver.solve, make(50))

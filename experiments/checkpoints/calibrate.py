@@ -1,6 +1,6 @@
 """Fits a shipped solver's confidence afresh: calibrate.py NAME DATA_ROOT [FOLDER].
 
-NAME is tables, tabmwp, english or math23k. FOLDER holds another solver that was trained like it.
+NAME is that of a folder here. FOLDER holds another solver that was trained like it.
 Run it after a change to the signs, or to how questions or tables are read.
 """
 
@@ -52,8 +52,8 @@ if __name__ == "__main__":
     folder = other[0] if other else Path(__file__).parent / name
     solver = lbf.Solver.load(folder)
     solver.value_weights = None
-    if name in PLAIN:
-        lbf.calibrate(solver, *of_plain(name, data_root))
+    if (kind := name.removesuffix("_small")) in PLAIN:
+        lbf.calibrate(solver, *of_plain(kind, data_root))
     else:
         lbf.calibrate(solver, of_tables(name, data_root))
         solver.value_weights[calibration.sure_with("statement")] -= FOR_UNSEEN_STATEMENTS

@@ -13,6 +13,8 @@ from tabmath.problems import Problem, fingerprints
 
 _FINE_TUNING_LR = 1e-3
 _LEAST_STEPS, _MOST_EPOCHS = 1000, 60
+# A solver with such an encoder learns in few epochs, and each is slow on a processor.
+_LARGE_WIDTH, _EPOCHS_IF_LARGE = 768, 4
 
 
 def define_flags() -> flags.Flags:
@@ -47,7 +49,9 @@ def main(values: flags.Flags) -> None:
         values.default_to(constants=values.fill(TrainSettings).domain_type.constants_for(train))
     size = len(train) * values.visits + values.synthetic_number + values.story_number
     enough = min(_LEAST_STEPS * values.batch_size // size, _MOST_EPOCHS)
-    values.default_to(epochs=max(enough, values.epochs))
+    encoder = start and start.model.pretrained
+    is_large = encoder and encoder.width >= _LARGE_WIDTH
+    values.default_to(epochs=_EPOCHS_IF_LARGE if is_large else max(enough, values.epochs))
     settings = values.fill(TrainSettings)
     initialization.check(settings, start)
     values.default_to(**vars(settings))  # So that the run records them.

@@ -36,7 +36,7 @@ def asking(server, tiny_bert):
 
 @pytest.mark.slow
 def test_solve_asks_with_the_users_examples(asking, server, capsys):
-    flags = [f"--ckpt={SHIPPED}/english", f"--question={QUESTION}", "--data_file=pool.csv"]
+    flags = [f"--ckpt={SHIPPED}/english_small", f"--question={QUESTION}", "--data_file=pool.csv"]
     cli.run("solve", [*flags, *asking])
     printed = capsys.readouterr().out
     assert printed.startswith("Answer: 7\n") and "The model agrees, from 12 - 5" in printed
@@ -46,7 +46,12 @@ def test_solve_asks_with_the_users_examples(asking, server, capsys):
 
 @pytest.mark.slow
 def test_evaluate_asks_and_repeats_from_its_own_flags(asking, server, capsys):
-    flags = [f"--ckpt={SHIPPED}/english", "--test_file=test.csv", "--cand_number=20", "--label=a"]
+    flags = [
+        f"--ckpt={SHIPPED}/english_small",
+        "--test_file=test.csv",
+        "--cand_number=20",
+        "--label=a",
+    ]
     cli.run("evaluate", [*flags, *asking])
     assert "Model, when unsure less Solver, when unsure: -50.0 points" in capsys.readouterr().out
     before = Path("runs/a/results.json").read_bytes()
@@ -58,7 +63,7 @@ def test_evaluate_asks_and_repeats_from_its_own_flags(asking, server, capsys):
 
 @pytest.mark.slow
 def test_without_engine_no_model_is_asked(server, monkeypatch, capsys):
-    shutil.copytree(SHIPPED / "english", "solver")
+    shutil.copytree(SHIPPED / "english_small", "solver")
     with Path("solver/flags.cfg").open("a") as stored:
         stored.write(f"\n--engine=m\n--base_url={server.url}\n")
     for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE", "TABMATH_BASE_URL"):
@@ -76,7 +81,7 @@ def test_without_engine_no_model_is_asked(server, monkeypatch, capsys):
 
 @pytest.mark.parametrize("command", ["solve", "evaluate"])
 def test_a_models_flags_need_engine(command, server):
-    flags = [f"--ckpt={SHIPPED}/english", *(["--question=1"] if command == "solve" else [])]
+    flags = [f"--ckpt={SHIPPED}/english_small", *(["--question=1"] if command == "solve" else [])]
     for flag in (f"--base_url={server.url}", "--api_key_env=KEY", "--data_file=pool.csv"):
         assert "need --engine" in error_of(command, *flags, flag)
     assert not server.requests

@@ -71,7 +71,7 @@ def test_solve_shows_its_steps_and_cells(capsys):
 
 def test_each_kind_of_solver_refuses_the_other_kind_of_problem():
     assert "no table" in error_of("solve", "--ckpt=runs/mine", "--question=What is 1 + 2?")
-    english = lbf.Solver.load(Path(__file__).parents[2] / "experiments/checkpoints/english")
+    english = lbf.Solver.load(Path(__file__).parents[2] / "experiments/checkpoints/english_small")
     with pytest.raises(ValueError, match="has a table"):
         english.solve(Problem("1 and 2?", table="a | 1"))
     assert "use search_only" in error_of("train_lbf", *FLAGS, "--method=lbf")

@@ -11,22 +11,29 @@ from tabmath.lbf import accuracy
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 
 
-@pytest.mark.parametrize("name", ["math23k", "english"])
-def test_each_is_small_and_has_a_card(name):
+@pytest.fixture(scope="module", params=["english", "english_small"])
+def english(request):
+    return lbf.Solver.load(request.param)
+
+
+@pytest.mark.parametrize(
+    ("name", "megabytes"),
+    [("math23k", 30), ("english", 30), ("math23k_small", 12), ("english_small", 12)],
+)
+def test_each_is_small_and_has_a_card(name, megabytes):
     files = {
         path.name: path.stat().st_size for path in (EXPERIMENTS / "checkpoints" / name).iterdir()
     }
-    assert "README.md" in files and sum(files.values()) <= 12_000_000
+    assert "README.md" in files and sum(files.values()) <= megabytes * 1_000_000
 
 
-def test_english_as_people_type_it():
-    solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/english")
-    attempts = accuracy.attempt(solver, own.read(Path(__file__).with_name("typed_english.csv")))
+def test_english_as_people_type_it(english):
+    attempts = accuracy.attempt(english, own.read(Path(__file__).with_name("typed_english.csv")))
     assert accuracy.accuracies(attempts)["acc@1"] >= 90
 
 
-def test_english_reads_the_question_and_doubts_what_the_story_lacks():
-    solver = lbf.Solver.load("english")
+def test_english_reads_the_question_and_doubts_what_the_story_lacks(english):
+    solver = english
     two_kinds = "Ann has 5 apples and 7 oranges. How many {} does she have?"
     assert [solver.solve(two_kinds.format(x))[0].answer for x in ("apples", "oranges")] == [
         "5",
@@ -38,20 +45,21 @@ def test_english_reads_the_question_and_doubts_what_the_story_lacks():
 
 
 @pytest.mark.slow
-def test_math23k_gives_the_recorded_verdicts(shared):
+@pytest.mark.parametrize(("name", "count"), [("math23k", 300), ("math23k_small", 1000)])
+def test_math23k_gives_the_recorded_verdicts(shared, name, count):
     """So a change to how questions are read cannot quietly spoil a stored solver."""
-    solver = lbf.Solver.load(EXPERIMENTS / "checkpoints/math23k")
-    summary = json.loads((EXPERIMENTS / "results/math23k_shipped/summary.jsonl").read_bytes())
+    solver = lbf.Solver.load(name)
+    summary = json.loads((EXPERIMENTS / f"results/{name}_shipped/summary.jsonl").read_bytes())
     problems = data.load("math23k", "fold1_test", shared / "data")
     recorded = {p.pid: int(v) for p, v in zip(problems, summary["verdicts"], strict=True)}
-    short = [p for p in problems[:1000] if len(solver.read(p).reading.words) <= BUCKETS[1].words]
+    short = [p for p in problems[:count] if len(solver.read(p).reading.words) <= BUCKETS[1].words]
     same = [a.right() == recorded[a.problem.pid] for a in accuracy.attempt(solver, short)]
-    assert sum(same) > 0.995 * len(same) > 400
+    assert sum(same) > 0.995 * len(same) > 0.4 * count
 
 
 @pytest.mark.slow
 def test_a_problem_is_solved_alike_alone_and_in_a_batch():
-    solver, problems = lbf.Solver.load(EXPERIMENTS / "checkpoints/english"), everyday.generate(150)
+    solver, problems = lbf.Solver.load("english_small"), everyday.generate(150)
     for problem, together in zip(problems, solver.solve_many(problems), strict=True):
         alone = solver.solve(problem)[0]
         assert alone.answer == together[0].answer

@@ -70,7 +70,10 @@ def test_a_cache_that_cannot_be_used_costs_no_answer(scaled, tmp_path, caplog, f
 
 
 def test_a_solver_gives_the_same_answers_from_kept_programs(tmp_path):
-    solver, question = lbf.Solver.load("english"), "Ann has 12 pens and loses 5. How many are left?"
+    solver, question = (
+        lbf.Solver.load("english_small"),
+        "Ann has 12 pens and loses 5. How many are left?",
+    )
     expected = solver.solve(question)
     for _ in range(2):
         with compiled.kept_in(tmp_path):
