@@ -1,8 +1,4 @@
-"""The Llama architecture (Touvron et al., 2023) and Qwen's variations of it, for generation.
-
-Activations are [features, tokens]. With a few dozen tokens a step, a processor computes
-`weights @ x` about twice as fast as `x @ weights`, which first repacks the weights.
-"""
+"""The Llama architecture (Touvron et al., 2023) and Qwen's variations of it, for generation."""
 
 import dataclasses
 import functools
@@ -13,12 +9,14 @@ import jax
 import jax.numpy as jnp
 
 from tabmath.networks import paged_attention
+from tabmath.networks.linear import transposed
 from tabmath.networks.paged_attention import LayerCache, Layout
 
 type Params = dict[str, Any]
 type Rotation = tuple[jax.Array, jax.Array]  # Cosines and signed sines for a head's halves.
 # Accelerators round by default, which would let a reply depend on its device and its batch.
 _PRECISION = "highest"
+_FEW_TOKENS = 128
 
 
 class RopeScaling(NamedTuple):
@@ -59,15 +57,18 @@ class Projection(nn.Module):
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         initializer = nn.initializers.lecun_normal(in_axis=1, out_axis=0)
-        weight = self.param("weight", initializer, (self.features, len(x)))
-        y = jnp.dot(weight, x.astype(weight.dtype), preferred_element_type=jnp.float32)
+        weight = self.param("weight", initializer, (self.features, x.shape[1]))
+        product = functools.partial(jnp.dot, preferred_element_type=jnp.float32)
+        x = x.astype(weight.dtype)
+        # A processor first repacks a product's right side, which only many tokens repay.
+        y = transposed(product(weight, x.T)) if len(x) < _FEW_TOKENS else product(x, weight.T)
         if self.use_bias:
-            y += self.param("bias", nn.initializers.zeros, (self.features,))[:, None]
+            y += self.param("bias", nn.initializers.zeros, (self.features,))
         return y
 
 
 def _norm(config: LlamaConfig, name: str) -> nn.Module:
-    return nn.RMSNorm(config.epsilon, reduction_axes=0, feature_axes=0, name=name)
+    return nn.RMSNorm(config.epsilon, name=name)
 
 
 def _rotate(x: jax.Array, rotation: Rotation) -> jax.Array:
@@ -85,24 +86,22 @@ class Layer(nn.Module):
         self, x: jax.Array, rotation: Rotation, cache: LayerCache, layout: Layout
     ) -> tuple[jax.Array, LayerCache]:
         config = self.config
-        width, tokens = x.shape
+        tokens, width = x.shape
         ends = (config.heads, config.heads + config.kv_heads)
         qkv = Projection(
             (ends[1] + config.kv_heads) * config.head_size, config.qkv_bias, name="qkv"
         )
-        heads = qkv(_norm(config, "attention_norm")(x))
-        # The barrier keeps XLA from folding the transpose into a slower matrix product.
-        heads = jax.lax.optimization_barrier(heads).T.reshape(tokens, -1, config.head_size)
+        heads = qkv(_norm(config, "attention_norm")(x)).reshape(tokens, -1, config.head_size)
         queries, keys, values = jnp.split(heads, ends, axis=1)
         if config.head_norms:
-            queries = nn.RMSNorm(config.epsilon, name="query_norm")(queries)
-            keys = nn.RMSNorm(config.epsilon, name="key_norm")(keys)
+            queries = _norm(config, "query_norm")(queries)
+            keys = _norm(config, "key_norm")(keys)
         cache = paged_attention.store(cache, _rotate(keys, rotation), values, layout)
         read = paged_attention.attend(_rotate(queries, rotation), cache, layout)
-        x += Projection(width, name="output")(read.reshape(tokens, -1).T)
+        x += Projection(width, name="output")(read.reshape(tokens, -1))
 
         gate_up = Projection(2 * config.mlp_size, name="gate_up")(_norm(config, "mlp_norm")(x))
-        gate, up = jnp.split(gate_up, 2)
+        gate, up = jnp.split(gate_up, 2, axis=1)
         return x + Projection(width, name="down")(nn.silu(gate) * up), cache
 
 
@@ -116,14 +115,14 @@ class Head(nn.Module):
 
 
 def empty_cache(config: LlamaConfig, pages: int) -> list[LayerCache]:
-    shape = (pages, config.kv_heads, paged_attention.PAGE_SIZE, config.head_size)
+    shape = (config.kv_heads, pages, paged_attention.PAGE_SIZE, config.head_size)
     return [LayerCache(jnp.zeros(shape), jnp.zeros(shape)) for _ in range(config.layers)]
 
 
 def forward(
     config: LlamaConfig, params: Params, cache: list[LayerCache], tokens: jax.Array, layout: Layout
 ) -> tuple[jax.Array, list[LayerCache]]:
-    """The last hidden states, [features, tokens], and the new cache. Consumes the old cache.
+    """The last hidden states, [tokens, features], and the new cache. Consumes the old cache.
 
     One layer is compiled and then called for each set of weights. That compiles many times faster
     than the whole stack, and a scan would copy every layer's weights on every step.
@@ -138,10 +137,10 @@ def forward(
 
 @functools.partial(jax.jit, static_argnums=0)
 def predict(config: LlamaConfig, params: Params, x: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """From `params["head"]`: the logits, [vocabulary, tokens], and the likeliest next tokens."""
+    """From `params["head"]`: the logits, [tokens, vocabulary], and the likeliest next tokens."""
     with jax.default_matmul_precision(_PRECISION):
         logits: Any = Head(config).apply({"params": params}, x)
-    return logits, logits.argmax(0)
+    return logits, logits.argmax(1)
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -154,7 +153,7 @@ def _embed(
         tokens_per_radian /= config.rope_scaling.speeds(1 / tokens_per_radian)
     angles = positions[:, None, None, None] / tokens_per_radian
     rotation = jnp.cos(angles), jnp.sin(angles) * jnp.array([[-1], [1]])
-    return embedding[tokens].T.astype(jnp.float32), rotation
+    return embedding[tokens].astype(jnp.float32), rotation
 
 
 @functools.partial(jax.jit, static_argnums=0, donate_argnums=4)

@@ -12,6 +12,7 @@ from tabmath.llm.embedded.batches import Generation
 from tabmath.llm.embedded.pages import PagePool
 from tabmath.llm.embedded.sampling import Sampling
 from tabmath.networks import llama, llama_weights
+from tabmath.networks.paged_attention import BLOCK_PAGES
 from tabmath.networks.pretrained import Pretrained
 from tabmath.promptpg import build_prompt
 
@@ -154,12 +155,12 @@ def test_missing_weights_stop_the_run(tiny_llama, tmp_path):
 def test_lowers_for_accelerators(tiny_llama, platform):
     model = Pretrained(tiny_llama, "llama")
     config, params = llama_weights.read_config(model), llama_weights.read_params(model)
-    tokens, layout = batches.lay_out({}, batches.WRITING[0], 8)
+    tokens, layout = batches.lay_out({}, batches.Shape(160, 96, 4), BLOCK_PAGES)
     step = jax.jit(
         lambda: llama.forward(config, params, llama.empty_cache(config, 8), tokens, layout)[0]
     )
     exported = jax.export.export(step, platforms=[platform])()
-    assert exported.out_avals[0].shape == (32, 16)
+    assert exported.out_avals[0].shape == (160, 32)
 
 
 def test_likelihoods_match_pytorch(torch, tiny_llama):

@@ -16,12 +16,13 @@ from tabmath.networks.paged_attention import BLOCK_PAGES, BLOCK_SIZE, PAGE_SIZE
 _CACHE_BYTES = 3 * 2**30
 _MAX_CACHE_TOKENS = 2**15
 _MOST_CACHES = 4
+_FEWEST_LOGITS = 8
 
 
 def cache_tokens(config: llama.LlamaConfig) -> int:
     """How many tokens the key-value cache holds, over all requests."""
     token_bytes = config.layers * 2 * config.kv_heads * config.head_size * 4
-    return min(_CACHE_BYTES // token_bytes, _MAX_CACHE_TOKENS) // BLOCK_SIZE * BLOCK_SIZE
+    return min(_CACHE_BYTES // token_bytes, _MAX_CACHE_TOKENS) // PAGE_SIZE * PAGE_SIZE
 
 
 def max_length(config: llama.LlamaConfig) -> int:
@@ -49,13 +50,7 @@ class Engine:
         batch, shape = batches.next_batch(running)
         tokens, layout = batches.lay_out(batch, shape, self._max_pages)
         hidden, self._cache = llama.forward(self._config, self._params, self._cache, tokens, layout)
-        if shape not in batches.WRITING:
-            for generation, fed in batch.items():
-                generation.cached += len(fed)
-            hidden.block_until_ready()  # Lets requests that arrive meanwhile join the next step.
-            return []
-
-        self._extend(batch, *llama.predict(self._config, self._params["head"], hidden))
+        self._extend(batch, hidden)
         finished = [generation for generation in batch if generation.finish_reason]
         for generation in finished:
             self._pool.release(generation.pages)
@@ -70,22 +65,41 @@ class Engine:
                 generation.pages, generation.cached = reserved
         return bool(generation.pages)
 
-    def _extend(self, batch: Batch, logits: jax.Array, likeliest: jax.Array) -> None:
+    def _extend(self, batch: Batch, hidden: jax.Array) -> None:
         """Appends each generation's next token, and one more for every guess that proves right."""
+        # Only a generation's last known token, and its guesses, need logits.
+        wanted: list[int] = []
+        asking: Batch = {}
+        start = 0
+        for generation, fed in batch.items():
+            unasked = min(len(generation.tokens) - 1 - generation.cached, len(fed))
+            generation.cached += unasked
+            asking[generation] = fed[unasked:]
+            wanted += range(start + unasked, start + len(fed))
+            start += len(fed)
+        if not wanted:
+            hidden.block_until_ready()  # Lets requests that arrive meanwhile join the next step.
+            return
+
+        logits, likeliest = self._predict(hidden, wanted)
         greedy, start = likeliest.tolist(), 0
         on_host = functools.cache(lambda: np.asarray(logits))
-        for generation, fed in batch.items():
+        for generation, fed in asking.items():
             for index, token in enumerate(fed, start):
                 if generation.finish_reason or token != generation.tokens[generation.cached]:
                     break
                 generation.cached += 1
-                if generation.cached < len(generation.tokens):
-                    continue
                 if _takes(generation, greedy[index]):  # Mostly so, and the logits need not move.
                     generation.append(greedy[index])
                 else:
-                    generation.append(_next_token(generation, on_host()[:, index]))
+                    generation.append(_next_token(generation, on_host()[index]))
             start += len(fed)
+
+    def _predict(self, hidden: jax.Array, wanted: list[int]) -> tuple[jax.Array, jax.Array]:
+        """For a power of two of rows, so that few shapes are compiled."""
+        rows = max(1 << (len(wanted) - 1).bit_length(), _FEWEST_LOGITS)
+        places = np.resize(np.array(wanted, np.int32), rows)
+        return llama.predict(self._config, self._params["head"], hidden.take(places, axis=0))
 
 
 def _takes(generation: Generation, likeliest: int) -> bool:
