@@ -115,7 +115,7 @@ def time_embedded():
 
 def run_tests():
     files = [f"tests/{name}.py" for name in TESTS.split()]
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-n", "auto", *files]
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-m", "", "-n", "auto", *files]
     # An accelerator rounds products by default, and the tests' references do not.
     os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
     subprocess.run(command, cwd=Path(__file__).parents[2], check=True)

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import time
 import zlib
+from pathlib import Path
 
 logging.getLogger("httpx").setLevel(logging.WARNING)  # absl would show a line for every call.
 
@@ -36,13 +37,19 @@ def matmul_rate():
     return 2 * 2048**3 / best
 
 
+def beside_limit(work, seconds, rates):
+    """`work` is in FLOP, and `rates` are the `matmul_rate` before and after it."""
+    rate = sum(rates) / len(rates)
+    return f"{work / 1e12:.2f} TFLOP, at {work / seconds / rate:.0%} of {rate / 1e9:.0f} GFLOP/s"
+
+
 def paper_settings():
     """Learning by Fixing at its published sizes."""
     from tabmath import lbf
+    from tabmath.commands import cli, train_lbf
 
-    network = {"hidden_size": 512, "buffer_size": 64, "dropout": 0.5, "word_dropout": 0}
-    adam = {"optimizer": "adam", "lr": 1e-3, "schedule": "halving", "weight_decay": 1e-5}
-    return lbf.TrainSettings("lbf", **network, **adam)
+    flagfile = Path(__file__).parents[1] / "configs/lbf_paper.cfg"
+    return cli.parse(train_lbf, [f"--flagfile={flagfile}"]).fill(lbf.TrainSettings)
 
 
 @contextlib.contextmanager

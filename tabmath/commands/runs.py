@@ -22,9 +22,7 @@ def set_up_jax(values: Flags) -> None:
     """Also joins any other hosts. It must come before JAX computes anything."""
     from tabmath.training import process  # It imports JAX, which some commands never need.
 
-    process.keep_freed_memory()
-    process.compile_quickly()
-    process.keep_compiled_steps(values.cache_dir)
+    process.set_up_jax(values.cache_dir)
     if values.names_hosts() and not getattr(values, "dry_run", False):
         hosts.join(values.coordinator_address, values.num_processes, values.process_id)
 

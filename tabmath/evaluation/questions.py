@@ -40,10 +40,10 @@ def shipped_solver(question: str, has_table: bool) -> str:
 
 @contextlib.contextmanager
 def keeping_programs(cache_dir: str | None) -> Iterator[None]:
-    """It has JAX keep compiled steps too, so it is for a process's owner."""
+    """It sets JAX up too, so it is for a process's owner."""
     from tabmath.networks import compiled  # It imports JAX, which a mistake should not wait for.
 
-    process.keep_compiled_steps(cache_dir)
+    process.set_up_jax(cache_dir)
     with compiled.kept_in(cache_dir):
         yield
 

@@ -40,13 +40,17 @@ def seeded(buffer: Buffer, found: Sequence[Sequence[Sequence[int]]]) -> Buffer:
     return Buffer(jnp.asarray(trees), jnp.asarray(scores, jnp.float32))
 
 
+def holds(known: jax.Array, trees: jax.Array) -> jax.Array:
+    """Whether each of [problems, size] trees is among its problem's `known` ones."""
+    return (known == trees[:, None]).all(2).any(1)
+
+
 def add(buffer: Buffer, trees: jax.Array, score: float = UNSCORED) -> Buffer:
     """Gives each problem its tree, unless that is all PAD or is there already.
 
     In a full buffer it takes the place of the least probable tree.
     """
-    known = (buffer.trees == trees[:, None]).all(2).any(1)
-    wanted = (trees[:, 0] != PAD) & ~known & (buffer.scores.min(1) < KEEP)
+    wanted = (trees[:, 0] != PAD) & ~holds(buffer.trees, trees) & (buffer.scores.min(1) < KEEP)
     slot = wanted[:, None] & (
         jnp.arange(buffer.scores.shape[1]) == buffer.scores.argmin(1)[:, None]
     )

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 
 from tabmath.domains import Fixer
 from tabmath.domains.programs import PAD, largest_explored
-from tabmath.lbf import beams, decoding
+from tabmath.lbf import beams, buffer, decoding
 from tabmath.lbf.batches import Batch
 from tabmath.lbf.decoding import Params
 from tabmath.networks.gts import Gts, Memory
@@ -60,7 +60,7 @@ def explore(
             tree = decoded.trees
             found = jax.vmap(fixer.reaches)(tree, operands, answers)
         if known is not None:
-            found &= ~(known[owners] == tree[:, None]).all(2).any(1)
+            found &= ~buffer.holds(known[owners], tree)
 
         won = jnp.zeros_like(pending).at[tries].set(found & pending[tries])
         first = won[tries] & (their_turns == won.argmax(1)[owners])

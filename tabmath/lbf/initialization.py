@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
+import numpy as np
 
 from tabmath.domains import Domain
 from tabmath.domains.vocabulary import UNKNOWN, Vocabulary
@@ -20,14 +19,15 @@ class Origin(NamedTuple):
     pretrained: BertConfig | None
     params: dict[str, Params]  # By layer.
 
-    def weights(self, random: Params) -> Params:
-        """Those that it has, and the random ones elsewhere. A new word begins as unknown."""
-        layers = random["params"] | jax.tree.map(jnp.array, self.params)  # The step uses them up.
-        if "embed" in self.params:
-            ids = jnp.arange(len(random["params"]["embed"]["embedding"]))
-            ids = jnp.where(ids < len(self.vocabulary.words), ids, UNKNOWN)
-            layers["embed"] = {"embedding": layers["embed"]["embedding"][ids]}
-        return {"params": layers}
+    def layers(self, words: int) -> dict[str, Params]:
+        """For a vocabulary of that size. A new word begins as unknown."""
+        if "embed" not in self.params:
+            return self.params
+        ids = np.arange(words)
+        ids[len(self.vocabulary.words) :] = UNKNOWN
+        return self.params | {
+            "embed": {"embedding": np.asarray(self.params["embed"]["embedding"])[ids]}
+        }
 
 
 def origin(

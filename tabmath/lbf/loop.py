@@ -142,20 +142,22 @@ class _Trainer(Trainer[_Progress]):
             self.position = Position(carried.step, carried.epoch, done)
         steps_left = (settings.epochs - self.position.epoch) * length - self.position.batch_in_epoch
         init_key, self.key = jax.random.split(jax.random.key(settings.seed))
+        words = _rounded_up(len(self.vocabulary.words))
         state = steps.init(
             init_key,
             settings,
-            words=_rounded_up(len(self.vocabulary.words)),
+            words=words,
             problems=_rounded_up(len(examples)),
             steps=self.position.step + steps_left,
             trees=trees,
             pretrained=origin.pretrained,
             frozen_size=self.vocabulary.embeddings.size,
             domain=self.domain,
+            layers=origin.layers(words),
         )
         # Unless the method uses gold trees, the batches hold only the synthetic ones.
         rules = state.rules.replace(uses_gold=state.rules.uses_gold | bool(synthetic))
-        self.state = state.replace(rules=rules, params=origin.weights(state.params))
+        self.state = state.replace(rules=rules)
         self.best_params = jax.tree.map(np.array, self.state.params)
         self.progress = _Progress()
         self._in_flight: collections.deque[dict[str, jax.Array]] = collections.deque()
@@ -164,7 +166,9 @@ class _Trainer(Trainer[_Progress]):
 
     def _go_on_from(self, carried: carrying.Carried, origin: initialization.Origin) -> None:
         """Its best epoch is scored again, since later ones must beat it as tables are now read."""
-        best = origin._replace(params=carried.best_params["params"]).weights(self.state.params)
+        stored = origin._replace(params=carried.best_params["params"])
+        layers = self.state.params["params"] | stored.layers(self.state.rules.model.words)
+        best = jax.tree.map(jnp.array, {"params": layers})
         self.restore(self.arrays() | {"best": jax.tree.map(np.array, best)}, {})
         self.progress.totals = carried.totals
         if carried.epoch:

@@ -25,7 +25,7 @@ from tabmath.networks.gts import IMPOSSIBLE, Gts
 from tabmath.problems import Problem
 from tabmath.training import checkpoints, migration
 
-_BATCH_SIZE = 64
+_ACCELERATOR_BATCH_SIZE = 64
 _HISTORY = ("name", "value_weights", "model_config", "beam_size")
 
 
@@ -126,7 +126,7 @@ class Solver:
         running = [
             (batch.problems, self._beams(batch, beam_size))
             for whole in batches.group(examples, self.vocabulary)
-            for batch in _in_batches(whole)
+            for batch in _in_batches(whole, self.model)
         ]
         decoded = {}
         for problems, found in running:
@@ -203,9 +203,10 @@ class Solver:
         )
 
 
-def _in_batches(whole: Batch) -> Iterator[Batch]:
+def _in_batches(whole: Batch, model: Gts) -> Iterator[Batch]:
     """Like sizes together. A few problems go one by one, which is quicker than padding them."""
-    size = _BATCH_SIZE if 2 * len(whole.problems) >= _BATCH_SIZE else 1
+    size = model.searched_together if jax.default_backend() == "cpu" else _ACCELERATOR_BATCH_SIZE
+    size = size if 2 * len(whole.problems) >= size else 1
     return batches.split(whole, size, np.argsort(whole.expected_leaves, kind="stable"))
 
 

@@ -62,6 +62,7 @@ def init(
     frozen_size: int = 1,
     optimizer: optax.GradientTransformation | None = None,
     domain: Domain | None = None,
+    layers: dict[str, Params] | None = None,
 ) -> State:
     """The state for `train_step`, with random weights.
 
@@ -76,6 +77,7 @@ def init(
         frozen_size: The width of a frozen encoder's vectors, `vocabulary.embeddings.size`.
         optimizer: Any optax transformation, in place of the one that `settings` describe.
         domain: A stored solver's, in place of the one that `settings` describe.
+        layers: Weights by layer, as in `solver.params["params"]`, in place of random ones.
 
     Returns:
         A `State`. Its buffer holds [problems, settings.buffer_size, size] tokens.
@@ -100,7 +102,7 @@ def init(
     )
     buffer = buffers.empty(problems, settings.buffer_size, domain.max_tree_size)
     buffer = buffers.seeded(buffer, trees) if trees else buffer
-    params, opt_state = _init_weights(key, rules.model, rules.optimizer)
+    params, opt_state = _init_weights(key, layers or {}, rules.model, rules.optimizer)
     if not optimizer:
         opt_state = optimizers.with_settings(opt_state, settings, steps)
     return State(rules, jnp.int32(0), params, opt_state, buffer)
@@ -108,9 +110,10 @@ def init(
 
 @functools.partial(jax.jit, static_argnames=("model", "optimizer"))
 def _init_weights(
-    key: jax.Array, model: Gts, optimizer: optax.GradientTransformation
+    key: jax.Array, layers: dict[str, Params], model: Gts, optimizer: optax.GradientTransformation
 ) -> tuple[Params, optax.OptState]:
-    params = model.init(key)
+    """Draws take seconds to compile, and those for the given layers are left out."""
+    params = {"params": {**model.init(key)["params"], **jax.tree.map(jnp.copy, layers)}}
     return params, optimizer.init(params)
 
 

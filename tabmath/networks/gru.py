@@ -6,8 +6,6 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-from tabmath.networks.linear import Linear, transposed
-
 type _Gates = list[jax.Array]  # For the reset gate, the update gate and the candidate.
 
 
@@ -19,7 +17,7 @@ class Gru(nn.Module):
     def __call__(self, inputs: jax.Array, mask: jax.Array) -> jax.Array:
         """[words, batch, width] and [words, batch] to [words, batch, size]. Padding gives zeros."""
         # Split here, since XLA does not vectorise a slice of the loop's own slice.
-        projected = jnp.split(Linear(3 * self.size, name="input")(inputs), 3, axis=-1)
+        projected = jnp.split(nn.Dense(3 * self.size, name="input")(inputs), 3, axis=-1)
         start = nn.initializers.variance_scaling(1 / 3, "fan_in", "uniform")
         kernel = self.param("kernel", start, (self.size, 3 * self.size))
         # The state starts out mostly kept, so that far words count from the first steps.
@@ -62,19 +60,18 @@ def _forward(
 
 def _backward(reverse: bool, saved: tuple, d_states: jax.Array) -> tuple:
     kernel, projected, from_states, before, mask = saved
-    back = transposed(kernel)
 
     def step(d_later: jax.Array, word: tuple) -> tuple[jax.Array, tuple]:
         *inputs, real, d_output = word
         d_input, d_from_state, d_state = jax.vjp(_cell, *inputs)[1](real * (d_later + d_output))
-        return d_state + d_from_state @ back, (d_input, d_from_state)
+        return d_state + d_from_state @ kernel.T, (d_input, d_from_state)
 
     words = (projected, from_states, before, mask, d_states)
     _, (d_projected, d_from_states) = jax.lax.scan(
         step, jnp.zeros_like(d_states[0]), words, reverse=not reverse
     )
-    d_flat = d_from_states.reshape(-1, len(back))
-    return d_projected, transposed(before.reshape(len(d_flat), -1)) @ d_flat, d_flat.sum(0), None
+    d_flat = d_from_states.reshape(-1, kernel.shape[1])
+    return d_projected, before.reshape(len(d_flat), -1).T @ d_flat, d_flat.sum(0), None
 
 
 _recur.defvjp(_forward, _backward)

@@ -11,7 +11,6 @@ from tabmath.equations import OPERATORS
 from tabmath.networks.bert import Bert, BertConfig
 from tabmath.networks.dropout import Dropout, drop
 from tabmath.networks.gru import Gru, sigmoid
-from tabmath.networks.linear import Linear
 
 IMPOSSIBLE = -1e9  # A log-probability that, unlike -inf, can be subtracted from itself.
 
@@ -46,7 +45,7 @@ class Gate(nn.Module):
 
     @nn.compact
     def __call__(self, inputs: jax.Array, operator: jax.Array | None = None) -> jax.Array:
-        both = Linear(2 * self.size, name="inputs")(inputs)
+        both = nn.Dense(2 * self.size, name="inputs")(inputs)
         if operator is not None:
             start = nn.initializers.normal(0.3)
             vectors = self.param("operators", start, (self.operators, 2 * self.size))
@@ -65,6 +64,7 @@ class Gts(nn.Module):
     pretrained: BertConfig | None = None  # In place of the GRU. Its id comes first at each place.
     operators: int = len(OPERATORS)
     least_log_prob: ClassVar[float] = -math.inf  # Beam search does not wait for a tree below it.
+    searched_together: ClassVar[int] = 64  # The problems in a processor's batch for beam search.
 
     @staticmethod
     def largest_tree(leaves: Any) -> Any:
@@ -75,13 +75,13 @@ class Gts(nn.Module):
         size, normal = self.hidden_size, nn.initializers.normal
         self.embed = nn.Embed(self.words, self.embedding_size, embedding_init=normal(0.2))
         if self.pretrained:
-            self.bert, self.narrow = Bert(self.pretrained), Linear(size)
+            self.bert, self.narrow = Bert(self.pretrained), nn.Dense(size)
         else:
             self.forwards = [Gru(size) for _ in range(self.layers)]
             self.backwards = [Gru(size, reverse=True) for _ in range(self.layers)]
         self.fixed = self.param("fixed", normal(0.3), (self.operators + self.constants, size))
-        self.word_key, self.word_query = Linear(size), Linear(size, use_bias=False)
-        self.token_key, self.token_query = Linear(size), Linear(size, use_bias=False)
+        self.word_key, self.word_query = nn.Dense(size), nn.Dense(size, use_bias=False)
+        self.token_key, self.token_query = nn.Dense(size), nn.Dense(size, use_bias=False)
         self.word_score = self.param("word_score", normal(size**-0.5), (size,))
         self.token_score = self.param("token_score", normal(size**-0.5), (size,))
         self.left_seed, self.left_gate = Gate(size, self.operators), Gate(size)

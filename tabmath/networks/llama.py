@@ -9,7 +9,6 @@ import jax
 import jax.numpy as jnp
 
 from tabmath.networks import paged_attention
-from tabmath.networks.linear import transposed
 from tabmath.networks.paged_attention import LayerCache, Layout
 
 type Params = dict[str, Any]
@@ -61,7 +60,10 @@ class Projection(nn.Module):
         product = functools.partial(jnp.dot, preferred_element_type=jnp.float32)
         x = x.astype(weight.dtype)
         # A processor first repacks a product's right side, which only many tokens repay.
-        y = transposed(product(weight, x.T)) if len(x) < _FEW_TOKENS else product(x, weight.T)
+        if len(x) < _FEW_TOKENS:  # The barrier keeps XLA from swapping the sides back.
+            y = jax.lax.optimization_barrier(product(weight, x.T)).T
+        else:
+            y = product(x, weight.T)
         if self.use_bias:
             y += self.param("bias", nn.initializers.zeros, (self.features,))
         return y

@@ -68,7 +68,9 @@ def attend(queries: jax.Array, cache: LayerCache, layout: Layout) -> jax.Array:
     def one_by_one(spans: Spans) -> jax.Array:
         unused = jnp.zeros((spans.tokens.shape[1], *queries.shape[1:]))
         used = functools.partial(attend_span, _BLOCK_PARTS)
-        return jax.lax.map(lambda span: jax.lax.cond(span.ends, used, lambda _: unused, span), spans)
+        return jax.lax.map(
+            lambda span: jax.lax.cond(span.ends, used, lambda _: unused, span), spans
+        )
 
     at_once = jax.vmap(functools.partial(attend_span, 1))
     read = [jax.lax.platform_dependent(s, cpu=one_by_one, default=at_once) for s in layout.spans]

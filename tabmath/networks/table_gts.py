@@ -3,6 +3,7 @@
 The table enters only through its leaves, so its length costs nothing.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,9 +11,9 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
+from tabmath.networks import attention
 from tabmath.networks.dropout import Dropout, drop
 from tabmath.networks.gts import IMPOSSIBLE, Gts, Memory, Place
-from tabmath.networks.linear import Linear
 
 WORD_RELATIONS, LEAF_RELATIONS = 6, 15  # Bits. The first says that the words mention the leaf.
 MAX_TREE_SIZE = 31
@@ -58,18 +59,21 @@ class Relating(nn.Module):
     ) -> jax.Array:
         size = leaves.shape[-1]
 
-        def heads(source: jax.Array) -> jax.Array:
-            return Linear(size)(source).reshape(*source.shape[:2], _HEADS, -1).swapaxes(1, 2)
-
+        # The layers have these names in stored solvers.
+        query, key, value, output, down, up = (
+            nn.Dense(features, name=f"Linear_{index}")
+            for index, features in enumerate([size] * 5 + [2 * size])
+        )
+        heads = functools.partial(attention.split_heads, heads=_HEADS)
         normed = nn.LayerNorm()(leaves)
         steering = self.param("steering", nn.initializers.normal(1), (relations.shape[-1], _HEADS))
-        scores = heads(normed) @ heads(context).mT * (size / _HEADS) ** -0.5
+        scores = heads(query(normed)) @ heads(key(context)).mT * (size / _HEADS) ** -0.5
         scores += jnp.moveaxis(relations @ (2 * steering), -1, 1) + bias[:, None, None]
         weights = jax.nn.softmax(scores)
-        read = (weights @ heads(context)).swapaxes(1, 2)
+        read = (weights @ heads(value(context))).swapaxes(1, 2)
         related = weights.swapaxes(1, 2) @ relations
-        leaves += Linear(size)(jnp.concatenate([read, related], -1).reshape(*leaves.shape[:2], -1))
-        return leaves + Linear(size)(nn.gelu(Linear(2 * size)(nn.LayerNorm()(leaves))))
+        leaves += output(jnp.concatenate([read, related], -1).reshape(*leaves.shape[:2], -1))
+        return leaves + down(nn.gelu(up(nn.LayerNorm()(leaves))))
 
 
 class TableGts(Gts):
@@ -82,19 +86,22 @@ class TableGts(Gts):
     relating_layers: int = 1
     # Less likely trees tend to run on to the largest size.
     least_log_prob: ClassVar[float] = -12.0
+    searched_together: ClassVar[int] = 4  # Some still do, and keep the rest of their batch waiting.
 
     def setup(self) -> None:
         super().setup()
         size, width = self.hidden_size, self.embedding_size
-        self.project = Linear(width, use_bias=False, name="meaning")  # Its name in stored solvers.
-        self.pointed = Linear(width, use_bias=False)
+        self.project = nn.Dense(
+            width, use_bias=False, name="meaning"
+        )  # Its name in stored solvers.
+        self.pointed = nn.Dense(width, use_bias=False)
         self.strengths = self.param("strengths", lambda _: jnp.array([1, 0.3, 0.3, 0, 0, 0, 1, 0]))
-        self.leaf, self.relating, self.norm = Linear(size), Relating(), nn.LayerNorm()
-        self.pending, self.summary = Linear(size), Linear(size)
-        self.following = Linear(LEAF_RELATIONS + 2)
+        self.leaf, self.relating, self.norm = nn.Dense(size), Relating(), nn.LayerNorm()
+        self.pending, self.summary = nn.Dense(size), nn.Dense(size)
+        self.following = nn.Dense(LEAF_RELATIONS + 2)
         self.further_relating = [Relating() for _ in range(self.relating_layers - 1)]
         if self.reads_contents:
-            self.content = Linear(width // 2, use_bias=False)
+            self.content = nn.Dense(width // 2, use_bias=False)
 
     @staticmethod
     def largest_tree(leaves: Any) -> Any:

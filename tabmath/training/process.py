@@ -19,6 +19,13 @@ _SWITCH_SECONDS = 0.0002
 _NO_AUTOTUNING = "--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
 
 
+def set_up_jax(cache_dir: str | Path | None = None) -> None:
+    """What the commands do before JAX computes anything."""
+    keep_freed_memory()
+    compile_quickly()
+    keep_compiled_steps(cache_dir)
+
+
 def keep_compiled_steps(cache_dir: str | Path | None = None) -> None:
     """On disk, unless the user has given JAX a place for them."""
     import jax

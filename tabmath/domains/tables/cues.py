@@ -5,6 +5,7 @@ They prune trees that reach an answer by chance, and are a sign for confidence.
 
 import functools
 import re
+from collections.abc import Iterable
 
 _MORE = r"more|great|high|larg|big|long|over|above|exceed|after|later|past|since|\w+er than|beyond"
 _LESS = r"less|few|low|small|short|under|below|before|earl|prior|\w+er than|within|top \w+"
@@ -87,12 +88,11 @@ _WORDS = {
 }
 
 
-@functools.cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    return {name: re.compile(words) for names, words in _WORDS.items() for name in names}
+_BY_NAME = {name: words for names, words in _WORDS.items() for name in names}
+_pattern = functools.cache(re.compile)
 
 
-def missing(question: str) -> frozenset[str]:
+def missing(question: str, among: Iterable[str] = _BY_NAME) -> frozenset[str]:
     """The names of the operators and constants whose words the question lacks."""
-    lower = question.lower()
-    return frozenset(name for name, words in _patterns().items() if not words.search(lower))
+    lower, cued = question.lower(), _BY_NAME.keys() & among
+    return frozenset(name for name in cued if not _pattern(_BY_NAME[name]).search(lower))

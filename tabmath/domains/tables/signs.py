@@ -50,7 +50,6 @@ class Judge:
     def __init__(self, example: TableExample, known: Container[str]) -> None:
         self.example, self.reading = example, example.reading
         self.text = example.problem.question.lower()
-        self.uncued = cues.missing(self.text)
         self.telling = [names for words, names in _TELLING.items() if re.search(words, self.text)]
         self.unmatched = omissions.unmatched(self.reading)
         self.doubts = {
@@ -78,7 +77,7 @@ class Judge:
         names = {n for n, token in self.example.language.tokens.items() if token in solution.tree}
         used = self.example.links_in(solution.tree)
         signs = self._of_links(used) | {
-            "uncued": len(names & self.uncued),
+            "uncued": len(cues.missing(self.text, names)),
             "unheeded": sum(not names & wanted for wanted in self.telling),
             "size": len(solution.tree) / _USUAL_SIZE,
         }
