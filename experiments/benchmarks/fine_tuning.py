@@ -4,6 +4,7 @@ PyTorch takes problems in the order given, and pads each batch to its longest. N
 batch is timed, since ours compiles there.
 """
 
+import re
 import time
 
 import jax
@@ -57,6 +58,16 @@ def time_answering(model, peer):
     print(f"  Our first call, which compiles, took {first:.1f} s.")
 
 
+def work(peer, source_tokens, label_tokens):
+    """The FLOP of the weights' products, forwards and backwards, with no padding."""
+    reads_source = re.compile(r"\bencoder\.|(EncDecAttention|encoder_attn)\.[kv]")
+    layers = [(n, m.weight) for n, m in peer.named_modules() if isinstance(m, torch.nn.Linear)]
+    return 6 * sum(
+        weight.numel() * (source_tokens if reads_source.search(name) else label_tokens)
+        for name, weight in layers
+    )
+
+
 def time_training(model, peer):
     problems = data.load("tabmwp", "train_answers", DATA_ROOT.value)
     sources = [each.tokens for each in model.read(problems, LIMIT.value)]
@@ -80,15 +91,19 @@ def time_training(model, peer):
         optimizer.step()
         optimizer.zero_grad()
 
-    ours = [measuring.seconds(our_step, rows) for rows in plan]
+    first, rates = measuring.seconds(our_step, plan[0]), [measuring.matmul_rate()]
+    ours = sum(measuring.seconds(our_step, rows) for rows in plan[1:])
+    rates.append(measuring.matmul_rate())
     items = np.random.default_rng(0).permutation(
         [i for rows in plan[1:] for row in rows for i in row]
     )
     peer.train()
     their_step(items[: BATCH_SIZE.value])
     theirs = sum(measuring.seconds(their_step, batch) for batch in in_batches(items))
-    report("Fine-tuning", len(items), sum(ours[1:]), theirs)
-    print(f"  Our first step, which compiles, took {ours[0]:.1f} s.")
+    report("Fine-tuning", len(items), ours, theirs)
+    tokens = (sum(len(texts[item]) for item in items) for texts in (sources, labels))
+    print(f"  Ours is {measuring.beside_limit(work(peer, *tokens), ours, rates)}.")
+    print(f"  Our first step, which compiles, took {first:.1f} s.")
 
 
 def report(work, count, ours, theirs):
@@ -100,9 +115,9 @@ def main(_):
     process.keep_freed_memory()
     model = seq2seq.Model.pretrained(MODEL.value)
     peer = transformers.AutoModelForSeq2SeqLM.from_pretrained(MODEL.value, dtype=torch.float32)
-    time_answering(model, peer)
+    if ANSWERED.value:
+        time_answering(model, peer)
     time_training(model, peer)
-    print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s")
 
 
 if __name__ == "__main__":

@@ -32,9 +32,12 @@ def matmul_rate():
     """FLOP/s of the best of several large float32 products in JAX."""
     import jax.numpy as jnp
 
-    square = jnp.ones((2048, 2048))
-    best = min(seconds(lambda: (square @ square).block_until_ready()) for _ in range(20))
-    return 2 * 2048**3 / best
+    def rate(rows, inner, columns):
+        left, right = jnp.ones((rows, inner)), jnp.ones((columns, inner))
+        best = min(seconds(lambda: jnp.inner(left, right).block_until_ready()) for _ in range(8))
+        return 2 * rows * inner * columns / best
+
+    return max(rate(2048, 2048, 2048), rate(1024, 960, 5120), rate(512, 960, 5120))
 
 
 def beside_limit(work, seconds, rates):

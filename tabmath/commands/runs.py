@@ -27,6 +27,17 @@ def set_up_jax(values: Flags) -> None:
         hosts.join(values.coordinator_address, values.num_processes, values.process_id)
 
 
+def labelled_folder(values: Flags) -> Path | None:
+    """Without a label, a run's folder is not known until all its settings are."""
+    return Path(values.ckpt_root, values.label).expanduser() if values.label else None
+
+
+def stored_settings(values: Flags) -> dict[str, Any]:
+    """Those of the run that has this label, if there is one. Every host gets the first's."""
+    folder = labelled_folder(values)
+    return hosts.gather(run_folder.read_settings(folder))[0] if folder else {}
+
+
 def folder_for(values: Flags, command: str, source: Source, **inputs: Any) -> RunFolder:
     """`inputs` identify the data and models, whose contents can change under the same flags."""
     values.train_split, values.test_split = source.train_split, source.test_split

@@ -5,14 +5,14 @@ With no flags, it learns from the answers of Math23K's fold1. Problems may have 
 
 from typing import Any
 
-from tabmath import domains
+from tabmath import domains, lbf
 from tabmath.commands import flags, runs
 from tabmath.data import splits
 from tabmath.lbf.settings import TrainSettings, domain_settings
 from tabmath.problems import Problem, fingerprints
 
 _FINE_TUNING_LR = 1e-3
-_LEAST_STEPS, _MOST_EPOCHS = 1000, 60
+_LEAST_STEPS, _MOST_EPOCHS, _SMALLEST_BATCH = 1000, 60, 16
 # A solver with such an encoder learns in few epochs, and each is slow on a processor.
 _LARGE_WIDTH, _EPOCHS_IF_LARGE = 768, 4
 
@@ -31,7 +31,6 @@ def define_flags() -> flags.Flags:
 
 def main(values: flags.Flags) -> None:
     # Imported here so that --help and a wrong flag answer at once.
-    from tabmath import lbf
     from tabmath.evaluation import solvers
     from tabmath.lbf import initialization, usable
 
@@ -48,10 +47,7 @@ def main(values: flags.Flags) -> None:
         values.default_to(**domain_settings(domains.for_problems(train).name))
         values.default_to(constants=values.fill(TrainSettings).domain_type.constants_for(train))
     size = len(train) * values.visits + values.synthetic_number + values.story_number
-    enough = min(_LEAST_STEPS * values.batch_size // size, _MOST_EPOCHS)
-    encoder = start and start.model.pretrained
-    is_large = encoder and encoder.width >= _LARGE_WIDTH
-    values.default_to(epochs=_EPOCHS_IF_LARGE if is_large else max(enough, values.epochs))
+    values.default_to(**_schedule(values, size, start))
     settings = values.fill(TrainSettings)
     initialization.check(settings, start)
     values.default_to(**vars(settings))  # So that the run records them.
@@ -72,6 +68,22 @@ def main(values: flags.Flags) -> None:
         scoring = {solver.name: solver}, test, values.beam_size, source
         report = solvers.report(*scoring, train, folder.path)
         runs.finish(folder, f"Tree solving on {source.test_title}", report, values.settings())
+
+
+def _schedule(values: flags.Flags, size: int, start: "lbf.Solver | None") -> dict[str, int]:
+    """Enough steps for `size` problems. A run that has begun keeps its own."""
+    if stored := runs.stored_settings(values):
+        return {name: stored[name] for name in ("epochs", "batch_size") if name in stored}
+    epochs, batch_size = values.epochs, values.batch_size
+    if start and not values.gives("epochs", "batch_size"):
+        # A trained solver gains as much from smaller batches as from more epochs, which cost more.
+        while batch_size > _SMALLEST_BATCH and size * epochs < _LEAST_STEPS * batch_size:
+            batch_size //= 2
+    else:
+        epochs = max(min(_LEAST_STEPS * batch_size // size, _MOST_EPOCHS), epochs)
+    encoder = start and start.model.pretrained
+    is_large = encoder and encoder.width >= _LARGE_WIDTH
+    return {"epochs": _EPOCHS_IF_LARGE if is_large else epochs, "batch_size": batch_size}
 
 
 def _stories(

@@ -5,7 +5,6 @@ With no flags, this is the quick start: the embedded model on the synthetic samp
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 
 from tabmath import llm, promptpg
 from tabmath.commands import flags, prompting, runs
@@ -15,7 +14,6 @@ from tabmath.evaluation.strategies import ZERO_SHOT
 from tabmath.problems import Problem
 from tabmath.promptpg import plans, prompts, solutions, strategies
 from tabmath.promptpg.settings import METHODS, TrainSettings
-from tabmath.training import run_folder
 
 _FOR_TRAINING = ("chat_turns", "escape_line_breaks", "system_prompt", "template")
 _QUICK_START_CALLS = 60
@@ -39,8 +37,8 @@ def main(values: flags.Flags) -> None:
     runs.set_up_jax(values)
     prompting.check_flags(values)
     source = values.fill(splits.Source)
-    named = values.label and Path(values.ckpt_root, values.label).expanduser()
-    _quick_start_by_default(values, run_folder.read_settings(named) if named else {})
+    named = runs.labelled_folder(values)
+    _quick_start_by_default(values, runs.stored_settings(values))
     problems, test = prompting.load_problems(values, source)
     settings = _settings(values, len(problems))
     budget = budgets.for_run(settings, bool(values.base_url), named)

@@ -15,7 +15,8 @@ from tabmath.networks.bert import Bert, BertConfig
 from tabmath.networks.pretrained import ENCODERS, Pretrained
 
 _ROW_LENGTH = 256
-_SHORT_ROW_LENGTH = 64  # For a lone text, as in one `select`, which would be mostly padding.
+# For a lone text, which would be mostly padding; and for words, since attention costs by the row.
+_SHORT_ROW_LENGTH = 64
 _BATCH_TOKENS = 512
 
 
@@ -86,15 +87,18 @@ def _batches(lengths: list[int], most: int) -> Iterator[tuple[list[list[int]], t
 
     while any(by_length):
         longest = max(length for length, texts in enumerate(by_length) if texts)
-        row_length = packing.rounded_up(longest, _ROW_LENGTH if lengths[1:] else _SHORT_ROW_LENGTH)
-        rows: list[list[int]] = [[] for _ in range(max(_BATCH_TOKENS // row_length, 1))]
+        is_short = len(lengths) == 1 or longest <= _SHORT_ROW_LENGTH // 4
+        row_length = packing.rounded_up(longest, _SHORT_ROW_LENGTH if is_short else _ROW_LENGTH)
+        row_count = max(_BATCH_TOKENS // row_length, 1)
+        rows: list[list[int]] = [[] for _ in range(row_count)]
         for row in rows:
             room = row_length
             while len(row) < most and (taken := take_longest(room)) is not None:
                 row.append(taken)
                 room -= lengths[taken]
         rows = [row for row in rows if row]
-        yield rows, (len(rows), row_length)
+        # Each shape takes a second to compile, so there are two of each length.
+        yield rows, (row_count if rows[1:] else 1, row_length)
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1, 2))

@@ -122,15 +122,16 @@ def _take_spans(count: int, spans_left: dict[int, int]) -> Iterator[tuple[int, i
         count -= min(count, width)
 
 
+def _no_spans(count: int, width: int, max_pages: int) -> Any:
+    """As NumPy's arrays, which can be filled in."""
+    return Spans._make(np.zeros((count, *each), np.int32) for each in ([width], [], [max_pages]))
+
+
 def lay_out(batch: Batch, shape: Shape, max_pages: int) -> tuple[jax.Array, Layout]:
     """The batch as the arrays that the network takes."""
     tokens, positions, pages, cells = np.zeros((4, shape.tokens), np.int32)
     positions[:] = -1
-    spans: dict[int, Any] = {
-        width: Spans(*(np.zeros((count, *each), np.int32) for each in ([width], [], [max_pages])))
-        for width, count in shape.spans.items()
-        if count
-    }
+    spans = {width: _no_spans(n, width, max_pages) for width, n in shape.spans.items() if n}
     first_cell = {_NARROW: 0, _WIDE: _NARROW * shape.narrow_spans}
     start, spans_left = 0, shape.spans
     for generation, fed in batch.items():
