@@ -46,17 +46,17 @@ TESTS = """
 
 def time_epochs():
     """Of the second epoch, since the paper's buffer is empty in the first."""
-    default = lbf.TrainSettings()
-    examples = [lbf.Example.read(p, default.constants) for p in stories.generate(PROBLEMS.value)]
-    vocabulary = lbf.Vocabulary.count(examples, default.min_count)
-    groups = batches.group(examples, vocabulary, epochs=2)
+    problems = stories.generate(PROBLEMS.value)
     runs = [
         dataclasses.replace(settings, batch_size=int(size))
-        for settings in (measuring.paper_settings(), default)
+        for settings in (measuring.paper_settings(), lbf.TrainSettings())
         for size in BATCH_SIZES.value
     ]
 
     def compiled(settings):
+        examples = [lbf.Example.read(problem, settings.constants) for problem in problems]
+        vocabulary = lbf.Vocabulary.count(examples, settings.min_count, features=settings.features)
+        groups = batches.group(examples, vocabulary, epochs=2)
         epoch = batches.shuffled(groups, settings.batch_size, np.random.default_rng(0))
         key, words = jax.random.key(0), len(vocabulary.words)
         state = lbf.init(key, settings, words, len(examples), 2 * len(epoch))
@@ -115,9 +115,12 @@ def time_embedded():
 
 def run_tests():
     files = [f"tests/{name}.py" for name in TESTS.split()]
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-m", "", "-n", "auto", *files]
+    slow_too = ["-m", "", "-k", "not (smollm or google or facebook)"]  # Those would download.
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=line", "-n", "auto", *slow_too, *files]
     # An accelerator rounds products by default, and the tests' references do not.
     os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
+    # Some tests compare two runs bit for bit, and a GPU adds in no fixed order unless told to.
+    os.environ["XLA_FLAGS"] = f"--xla_gpu_deterministic_ops=true {os.environ.get('XLA_FLAGS', '')}"
     subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
 
 

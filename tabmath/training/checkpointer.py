@@ -11,6 +11,7 @@ import jax
 from tabmath.training import checkpoints, hosts
 
 LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
+_SLOW_SECONDS = 1.0
 _NOT_REPEATABLE = (
     "A GPU adds numbers in no fixed order, so a repeated or resumed run may not end with the very "
     "same weights."
@@ -43,6 +44,7 @@ class Checkpointer:
         self._latest, self._previous = folder / LATEST, folder / PREVIOUS
         self._run, self._interval, self._timed = run, interval, timed
         self._started = self._saved_at = time.monotonic()
+        self.is_slow = False  # Whether the last one took long to write.
         self.resumes = self._latest.exists() or self._previous.exists()
         if self.resumes:
             self._fall_back_if_damaged()
@@ -60,8 +62,10 @@ class Checkpointer:
     def save(self, tree: Any, progress: dict[str, Any], **more: Any) -> None:
         clock = {"seconds": self.seconds} if self._timed else {}
         metadata = {"run": self._run, "progress": progress | clock, **more}
+        began = time.monotonic()
         checkpoints.save(self._latest, tree, metadata, self._previous)
         self._saved_at = time.monotonic()
+        self.is_slow = self._saved_at - began > _SLOW_SECONDS
 
     def load(self, like: Any) -> tuple[Any, dict[str, Any]]:
         """The tree, and the other arguments of `save` by name."""

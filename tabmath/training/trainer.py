@@ -112,7 +112,10 @@ class Trainer[Progress](abc.ABC):
                 if not self.stopped:
                     position.epoch, position.batch_in_epoch = position.epoch + 1, 0
                     self.end_epoch(bar)
-            self.save()
+            # A large network's checkpoint can take as long as a small set's epoch.
+            is_last = position.epoch == self.epochs or self.stopped
+            if is_last or self.checkpointer.due or not self.checkpointer.is_slow:
+                self.save()
 
     def save(self) -> None:
         position = dict(zip(_POSITION_KEYS, dataclasses.astuple(self.position), strict=True))

@@ -61,8 +61,12 @@ def test_the_buffer_holds_distinct_right_trees():
 @pytest.mark.parametrize("method", ["reinforce", "lbf_no_memory"])
 def test_without_memory_only_the_newest_tree_is_learned(method):
     state, epoch, _ = prepare(method)
-    _, metrics = lbf.train_step(run(state, epoch, 5), epoch[0], jax.random.key(0))
-    assert metrics["trees"] == metrics["found"] > 0
+    state, found = run(state, epoch, 5), 0
+    for step, batch in enumerate(epoch * 3):  # Sampling may find nothing in one batch.
+        state, metrics = lbf.train_step(state, batch, jax.random.key(step))
+        assert metrics["trees"] == metrics["found"]
+        found += metrics["found"]
+    assert found > 0
 
 
 def test_the_gold_tree_stays_in_a_full_buffer():
@@ -141,3 +145,12 @@ def test_exploring_for_new_trees_fills_the_buffer_with_more_right_ones():
     assert sum(map(len, more)) > 1.5 * sum(map(len, fewer))
     for example, trees in zip(new[2], more, strict=True):
         assert len(set(trees)) == len(trees) and all(map(example.is_reached_by, trees))
+
+
+def test_given_layers_replace_random_ones_and_outlive_a_step():
+    settings, (random, epoch, _) = word_problems.settings(method="lbf"), prepare("lbf")
+    given = {"word_key": jax.tree.map(jnp.ones_like, random.params["params"]["word_key"])}
+    state = lbf.init(jax.random.key(0), settings, 2048, 2048, 40, layers=given)
+    chex.assert_trees_all_equal(state.params["params"], random.params["params"] | given)
+    run(state, epoch[:1], 1)
+    assert given["word_key"]["kernel"].all()

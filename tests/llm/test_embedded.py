@@ -37,7 +37,7 @@ def generate(running, prompts, lengths, **options):
 def prompts():
     """Of many lengths, with shared prefixes, repeats, and few tokens so that guesses are made."""
     rng = np.random.default_rng(0)
-    stems = [rng.integers(1, 257, size).tolist() for size in (0, 16, 33, 300)]
+    stems = [rng.integers(1, 257, size).tolist() for size in (0, 16, 33, 600)]
     tails = [rng.integers(1, 9, rng.integers(1, 70)).tolist() for _ in range(30)]
     return [stems[index % 4] + tail for index, tail in enumerate(tails)] + [[5], stems[1], stems[1]]
 
@@ -94,6 +94,33 @@ def test_right_guesses_and_a_known_prefix_save_steps(tiny_llama, monkeypatch):
     )
     replies, steps = generate(running, [prompt], [40])
     assert replies == [reply] and steps <= 2
+
+
+def test_a_reply_advances_while_later_prompts_are_read(tiny_llama):
+    rng, running = np.random.default_rng(0), new_engine(tiny_llama)
+    first, *later = (
+        Generation(rng.integers(1, 257, size).tolist(), 30, lambda reply: False)
+        for size in [5] + [900] * 15
+    )
+    for steps in (1, 2, 3):
+        running.step([first, *later])
+        assert len(first.reply) >= steps and not later[-1].reply
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_step_holds_each_token_once_and_none_after_a_prompt_that_is_cut_short(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([1, 3, 9, 17, 70, 300], rng.integers(1, 120), p=rng.dirichlet([0.3] * 6))
+    generations = [Generation(list(range(size)), 1, None, pages=[0] * 20) for size in sizes]
+    batch, shape = batches.next_batch(generations)
+    assert list(batch) == generations[: len(batch)] != []
+    assert all(batch[each] == each.prompt for each in list(batch)[:-1])
+
+    tokens, layout = batches.lay_out(batch, shape, BLOCK_PAGES)
+    fed = [token for each in batch.values() for token in each]
+    assert tokens[: len(fed)].tolist() == layout.positions[: len(fed)].tolist() == fed
+    places = np.concatenate([spans.tokens.ravel() for spans in layout.spans])
+    assert places[layout.cells[: len(fed)]].tolist() == list(range(len(fed)))
 
 
 def test_accelerators_attention_agrees(tiny_llama, prompts, monkeypatch):
