@@ -20,7 +20,6 @@ from tabmath.training import process
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds Math23K.", required=True)
 PROBLEMS = flags.DEFINE_integer("problems", 17530, "Train on the first this many, twice.")
-ONLY_TRAINING = flags.DEFINE_bool("only_training", False, "Leave out fixing and beams.")
 PEER = flags.DEFINE_string(
     "peer_command",
     None,
@@ -124,18 +123,15 @@ def main(_):
     )
     examples = [lbf.Example.read(problem, PAPER.constants) for problem in problems]
     vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count, features=False)
+    groups = trees_to_fix(examples[:FIXES], vocabulary)
     training = train(examples[: PROBLEMS.value], vocabulary)
-    print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s")
-    ours, groups = {"training": training}, []
-    if not ONLY_TRAINING.value:
-        groups = trees_to_fix(examples[:FIXES], vocabulary)
-        solver = short_tree_solver(examples, vocabulary)
-        ours |= {"fixing": fix(groups), "beams": search(solver, test)}
+    solver = short_tree_solver(examples, vocabulary)
+    ours = {"training": training, "fixing": fix(groups), "beams": search(solver, test)}
     for work, (rate, check) in ours.items():
         print(f"{work}: {rate:,.1f} {UNITS[work][0]} ({check:.2f} {UNITS[work][1]})")
+    print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s", flush=True)
     peer = run_peer(problems[:PEER_TRAIN], groups, test[:PEER_TEST]) if PEER.value else {}
-    for work in ours.keys() & peer.keys():
-        rate, check = peer[work]
+    for work, (rate, check) in peer.items():
         print(f"released code, {work}: {rate:.1f} ({check:.2f}); ratio {ours[work][0] / rate:.1f}")
 
 
