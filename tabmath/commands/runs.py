@@ -54,7 +54,7 @@ def open_folder(
     digest = caches.digest(migration.naming(settings, values.defaults(), values.gives))
     naming.label = naming.label or f"{kind}-{digest[:8]}"
     path = Path(naming.ckpt_root).expanduser() / naming.label
-    stored = hosts.gather(run_folder.read_settings(path))[0]
+    stored = stored_settings(naming)
     former = [name for name in migration.FORMER_VALUES if name in values and name in stored]
     values.default_to(**{name: stored[name] for name in former})
     settings |= {name: values[name].value for name in former}

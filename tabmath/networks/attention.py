@@ -6,7 +6,7 @@ from collections.abc import Callable
 import jax
 import jax.numpy as jnp
 
-_HIDDEN = -1e30  # Finite, so that a token with nothing to see still gets numbers.
+HIDDEN = -1e30  # Finite, so that a token with nothing to see still gets numbers.
 
 
 def same_text(queries: jax.Array, keys: jax.Array) -> jax.Array:
@@ -16,7 +16,7 @@ def same_text(queries: jax.Array, keys: jax.Array) -> jax.Array:
 
 def mask(visible: jax.Array) -> jax.Array:
     """From [rows, queries, keys] booleans to a bias for every head."""
-    return jnp.where(visible[:, None], 0.0, _HIDDEN)
+    return jnp.where(visible[:, None], 0.0, HIDDEN)
 
 
 def distance_buckets(ahead: jax.Array, count: int, farthest: int, both_ways: bool) -> jax.Array:

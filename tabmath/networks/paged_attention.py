@@ -10,11 +10,12 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from tabmath.networks.attention import HIDDEN
+
 PAGE_SIZE = 16  # Tokens in a page, the unit in which sequences share a prefix.
 BLOCK_PAGES = 32  # Pages read at a time; few enough to stay in a processor's cache.
 BLOCK_SIZE = PAGE_SIZE * BLOCK_PAGES
 _BLOCK_PARTS = 4  # A processor reads only as many parts of a sequence's last block as it must.
-_HIDDEN = -1e30  # Finite, so that padding, which sees nothing, still gets numbers.
 
 
 class LayerCache(NamedTuple):
@@ -101,7 +102,7 @@ def _attend_span(
         )
         visible = block * BLOCK_SIZE + jnp.arange(size) <= positions[:, None]
         # Made apart, so that XLA can run the products and the softmax as one kernel.
-        scores = queries @ keys.mT + jax.lax.optimization_barrier(jnp.where(visible, 0, _HIDDEN))
+        scores = queries @ keys.mT + jax.lax.optimization_barrier(jnp.where(visible, 0, HIDDEN))
         peak = jnp.maximum(sums.peak, scores.max(-1, keepdims=True))
         weights, decay = jnp.exp(scores - peak), jnp.exp(sums.peak - peak)
         total = sums.total * decay + weights.sum(-1, keepdims=True)
@@ -113,7 +114,7 @@ def _attend_span(
         return jax.lax.switch((end - 1 - block * BLOCK_SIZE) // part_size, by_parts, block, sums)
 
     column = (kv_heads, width * group, 1)
-    empty = _Sums(jnp.full(column, _HIDDEN), jnp.zeros(column), jnp.zeros_like(queries))
+    empty = _Sums(jnp.full(column, HIDDEN), jnp.zeros(column), jnp.zeros_like(queries))
     sums = jax.lax.fori_loop(0, -(-end // BLOCK_SIZE), add_block, empty)
     output = sums.output / jnp.maximum(sums.total, 1)  # A used span's is at least its peak's 1.
     return output.reshape(kv_heads, width, -1).swapaxes(0, 1).reshape(width, heads, head_size)

@@ -91,9 +91,8 @@ class TableGts(Gts):
     def setup(self) -> None:
         super().setup()
         size, width = self.hidden_size, self.embedding_size
-        self.project = nn.Dense(
-            width, use_bias=False, name="meaning"
-        )  # Its name in stored solvers.
+        # "meaning" is its name in stored solvers.
+        self.project = nn.Dense(width, use_bias=False, name="meaning")
         self.pointed = nn.Dense(width, use_bias=False)
         self.strengths = self.param("strengths", lambda _: jnp.array([1, 0.3, 0.3, 0, 0, 0, 1, 0]))
         self.leaf, self.relating, self.norm = nn.Dense(size), Relating(), nn.LayerNorm()
