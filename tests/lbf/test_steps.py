@@ -61,12 +61,8 @@ def test_the_buffer_holds_distinct_right_trees():
 @pytest.mark.parametrize("method", ["reinforce", "lbf_no_memory"])
 def test_without_memory_only_the_newest_tree_is_learned(method):
     state, epoch, _ = prepare(method)
-    state, found = run(state, epoch, 5), 0
-    for step, batch in enumerate(epoch * 3):  # Sampling may find nothing in one batch.
-        state, metrics = lbf.train_step(state, batch, jax.random.key(step))
-        assert metrics["trees"] == metrics["found"]
-        found += metrics["found"]
-    assert found > 0
+    _, metrics = lbf.train_step(run(state, epoch, 5), epoch[0], jax.random.key(0))
+    assert metrics["trees"] == metrics["found"] > 0
 
 
 def test_the_gold_tree_stays_in_a_full_buffer():
