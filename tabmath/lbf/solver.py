@@ -1,6 +1,8 @@
 """A trained tree solver, for use in an application."""
 
+import collections
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,6 +28,8 @@ from tabmath.problems import Problem
 from tabmath.training import checkpoints, migration
 
 _ACCELERATOR_BATCH_SIZE = 64
+_BATCHES_AHEAD = 16  # With over 32 in flight, JAX makes the host wait.
+_EXPECTED_CALLS = 1000  # A few problems get a shape of their own only if so many would repay it.
 _HISTORY = ("name", "value_weights", "model_config", "beam_size")
 
 
@@ -108,10 +112,13 @@ class Solver:
         self, examples: Sequence[Example], beam_size: int | None = None
     ) -> list[list[Solution]]:
         """Each example's beam, ranked. It may hold trees that have no value."""
-        pairs = zip(examples, self.decode(examples, beam_size), strict=True)
         if ranking.keeps_order(self.domain, self.value_weights):
-            return [beam for _, beam in pairs]
-        return [self.rank(e, self.domain.describe(e, beam, self.vocabulary)) for e, beam in pairs]
+            return self.decode(examples, beam_size)
+        ranked = {
+            i: self.rank(examples[i], self.domain.describe(examples[i], beam, self.vocabulary))
+            for i, beam in self._decoded(examples, beam_size)
+        }
+        return [ranked[index] for index in range(len(examples))]
 
     def rank(self, example: Example, described: Sequence[Solution]) -> list[Solution]:
         return ranking.rank(self.domain, example, described, self.vocabulary, self.value_weights)
@@ -120,25 +127,31 @@ class Solver:
         self, examples: Sequence[Example], beam_size: int | None = None
     ) -> list[list[Solution]]:
         """Each example's beam, in the network's own order and with its own probabilities."""
+        decoded = dict(self._decoded(examples, beam_size))
+        return [decoded[index] for index in range(len(examples))]
+
+    def _decoded(
+        self, examples: Sequence[Example], beam_size: int | None
+    ) -> Iterator[tuple[int, list[Solution]]]:
+        """Each example's place and beam. The device searches on while the caller judges them."""
         beam_size = self.beam_size if beam_size is None else beam_size
         check_beam_size(beam_size)
-        # All are dispatched first, so that the device works while the host writes solutions.
-        running = [
-            (batch.problems, self._beams(batch, beam_size))
-            for whole in batches.group(examples, self.vocabulary)
+        dispatched = (
+            (batch.problems, *self._beams(batch, beam_size))
+            for whole in batches.group(examples, self.vocabulary, epochs=_EXPECTED_CALLS)
             for batch in _in_batches(whole, self.model)
-        ]
-        decoded = {}
-        for problems, found in running:
-            rows = (np.asarray(array).tolist() for array in (problems, *found))
+        )
+        for found in _taken_early(dispatched, _BATCHES_AHEAD):
+            rows = (np.asarray(array).tolist() for array in found)
             for index, trees, log_probs in zip(*rows, strict=True):
-                if index != NO_PROBLEM:
-                    decoded[index] = [
-                        examples[index].solution(programs.without_padding(tree), math.exp(log_prob))
-                        for tree, log_prob in zip(trees, log_probs, strict=True)
-                        if log_prob > IMPOSSIBLE / 2
-                    ]
-        return [decoded[index] for index in range(len(examples))]
+                if index == NO_PROBLEM:
+                    continue
+                beam = [
+                    examples[index].solution(programs.without_padding(tree), math.exp(log_prob))
+                    for tree, log_prob in zip(trees, log_probs, strict=True)
+                    if log_prob > IMPOSSIBLE / 2
+                ]
+                yield index, beam
 
     def _beams(self, batch: Batch, width: int) -> list[jax.Array]:
         """The fields of `beams.Beams`."""
@@ -208,6 +221,13 @@ def _in_batches(whole: Batch, model: Gts) -> Iterator[Batch]:
     size = model.searched_together if jax.default_backend() == "cpu" else _ACCELERATOR_BATCH_SIZE
     size = size if 2 * len(whole.problems) >= size else 1
     return batches.split(whole, size, np.argsort(whole.expected_leaves, kind="stable"))
+
+
+def _taken_early[Item](items: Iterator[Item], ahead: int) -> Iterator[Item]:
+    waiting = collections.deque(itertools.islice(items, ahead))
+    while waiting:
+        waiting.extend(itertools.islice(items, 1))
+        yield waiting.popleft()
 
 
 def _hashable(value: Any) -> Any:

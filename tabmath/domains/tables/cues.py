@@ -95,4 +95,9 @@ _pattern = functools.cache(re.compile)
 def missing(question: str, among: Iterable[str] = _BY_NAME) -> frozenset[str]:
     """The names of the operators and constants whose words the question lacks."""
     lower, cued = question.lower(), _BY_NAME.keys() & among
-    return frozenset(name for name in cued if not _pattern(_BY_NAME[name]).search(lower))
+    return frozenset(name for name in cued if not _has(lower, _BY_NAME[name]))
+
+
+@functools.lru_cache(len(_WORDS))  # A question's trees are judged one after another.
+def _has(question: str, words: str) -> bool:
+    return bool(_pattern(words).search(question))
