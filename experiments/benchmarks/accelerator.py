@@ -47,26 +47,26 @@ TESTS = """
 def time_epochs():
     """Of the second epoch, since the paper's buffer is empty in the first."""
     problems = stories.generate(PROBLEMS.value)
-    runs = [
-        dataclasses.replace(settings, batch_size=int(size))
-        for settings in (measuring.paper_settings(), lbf.TrainSettings())
-        for size in BATCH_SIZES.value
-    ]
+    runs = []
+    for method in (measuring.paper_settings(), lbf.TrainSettings()):
+        examples = [lbf.Example.read(problem, method.constants) for problem in problems]
+        vocabulary = lbf.Vocabulary.count(examples, method.min_count, features=method.features)
+        groups, words = batches.group(examples, vocabulary, epochs=2), len(vocabulary.words)
+        for size in BATCH_SIZES.value:
+            runs.append((dataclasses.replace(method, batch_size=int(size)), groups, words))
 
-    def compiled(settings):
-        examples = [lbf.Example.read(problem, settings.constants) for problem in problems]
-        vocabulary = lbf.Vocabulary.count(examples, settings.min_count, features=settings.features)
-        groups = batches.group(examples, vocabulary, epochs=2)
+    def compiled(run):
+        settings, groups, words = run
         epoch = batches.shuffled(groups, settings.batch_size, np.random.default_rng(0))
-        key, words = jax.random.key(0), len(vocabulary.words)
-        state = lbf.init(key, settings, words, len(examples), 2 * len(epoch))
+        key = jax.random.key(0)
+        state = lbf.init(key, settings, words, len(problems), 2 * len(epoch))
         for whole in groups:
             state, _ = lbf.train_step(state, next(batches.split(whole, settings.batch_size)), key)
         return state, epoch
 
     with ThreadPoolExecutor() as pool:
         ready = list(pool.map(compiled, runs))
-    for settings, (state, epoch) in zip(runs, ready, strict=True):
+    for (settings, *_), (state, epoch) in zip(runs, ready, strict=True):
         for _ in range(2):
             start = time.perf_counter()
             for step, batch in enumerate(epoch):

@@ -1,7 +1,7 @@
 """Fine-tuning and beam search, beside PyTorch with transformers on the same tokens.
 
-PyTorch takes problems in the order given, and pads each batch to its longest. Neither side's first
-batch is timed, since ours compiles there.
+PyTorch takes problems in the order given, and pads each batch to its longest. The two take steps in
+turn, and neither's first is timed, since ours compiles there.
 """
 
 import re
@@ -16,7 +16,7 @@ from absl import app, flags
 
 from tabmath import data, seq2seq
 from tabmath.seq2seq.batches import Batches
-from tabmath.training import process
+from tabmath.training import devices, process
 
 DATA_ROOT = flags.DEFINE_string("data_root", None, "The folder that holds TabMWP.", required=True)
 MODEL = flags.DEFINE_string("model_config", "google-t5/t5-small", "A T5 or a BART.")
@@ -82,7 +82,8 @@ def time_training(model, peer):
 
     def our_step(rows):
         nonlocal state
-        state, _ = seq2seq.train_step(state, batches.lay_out(rows), jax.random.key(0))
+        batch, key = batches.lay_out(rows), jax.random.key(0)
+        state, _ = devices.on_all(seq2seq.train_step, state, batch, key, batch.has_large_products)
         jax.block_until_ready(state)
 
     def their_step(items):
@@ -91,15 +92,17 @@ def time_training(model, peer):
         optimizer.step()
         optimizer.zero_grad()
 
-    first, rates = measuring.seconds(our_step, plan[0]), [measuring.matmul_rate()]
-    ours = sum(measuring.seconds(our_step, rows) for rows in plan[1:])
-    rates.append(measuring.matmul_rate())
     items = np.random.default_rng(0).permutation(
         [i for rows in plan[1:] for row in rows for i in row]
     )
     peer.train()
     their_step(items[: BATCH_SIZE.value])
-    theirs = sum(measuring.seconds(their_step, batch) for batch in in_batches(items))
+    first, rates = measuring.seconds(our_step, plan[0]), [measuring.matmul_rate()]
+    ours = theirs = 0
+    for rows, batch in zip(plan[1:], np.array_split(items, STEPS.value), strict=True):
+        ours += measuring.seconds(our_step, rows)
+        theirs += measuring.seconds(their_step, batch)
+    rates.append(measuring.matmul_rate())
     report("Fine-tuning", len(items), ours, theirs)
     tokens = (sum(len(texts[item]) for item in items) for texts in (sources, labels))
     print(f"  Ours is {measuring.beside_limit(work(peer, *tokens), ours, rates)}.")

@@ -35,21 +35,21 @@ UNITS = {
 }
 
 
-def train(examples, vocabulary):
+def training(examples, vocabulary):
+    """A function that trains for two epochs, and gives the rate and the buffer's size."""
     groups = batches.group(examples, vocabulary)
     epochs = [batches.shuffled(groups, 64, np.random.default_rng(seed)) for seed in range(2)]
 
-    def run(steps):
+    def run(steps=epochs[0] + epochs[1]):
         state = lbf.init(jax.random.key(0), PAPER, len(vocabulary.words), len(examples), len(steps))
         start = time.perf_counter()
         for step, batch in enumerate(steps):
             state, _ = lbf.train_step(state, batch, jax.random.key(step))
-        return jax.block_until_ready(state), time.perf_counter() - start
+        trees = float((state.buffer.trees[..., 0] >= 0).sum() / len(examples))
+        return 2 * len(examples) / (time.perf_counter() - start), trees
 
     run([next(batches.split(whole, 64)) for whole in groups])  # Compiles each shape.
-    state, seconds = run(epochs[0] + epochs[1])
-    trees = float((state.buffer.trees[..., 0] >= 0).sum() / len(examples))
-    return 2 * len(examples) / seconds, trees
+    return run
 
 
 def trees_to_fix(examples, vocabulary):
@@ -124,13 +124,15 @@ def main(_):
     examples = [lbf.Example.read(problem, PAPER.constants) for problem in problems]
     vocabulary = lbf.Vocabulary.count(examples, PAPER.min_count, features=False)
     groups = trees_to_fix(examples[:FIXES], vocabulary)
-    training = train(examples[: PROBLEMS.value], vocabulary)
+    train = training(examples[: PROBLEMS.value], vocabulary)
     solver = short_tree_solver(examples, vocabulary)
-    ours = {"training": training, "fixing": fix(groups), "beams": search(solver, test)}
+    ours = {"fixing": fix(groups), "beams": search(solver, test)}
+    before = train()  # And again after the peer, since a shared machine's speed drifts.
+    peer = run_peer(problems[:PEER_TRAIN], groups, test[:PEER_TEST]) if PEER.value else {}
+    ours["training"] = np.mean([before, train()], axis=0) if peer else before
     for work, (rate, check) in ours.items():
         print(f"{work}: {rate:,.1f} {UNITS[work][0]} ({check:.2f} {UNITS[work][1]})")
     print(f"matmul rate {measuring.matmul_rate() / 1e9:.0f} GFLOP/s", flush=True)
-    peer = run_peer(problems[:PEER_TRAIN], groups, test[:PEER_TEST]) if PEER.value else {}
     for work, (rate, check) in peer.items():
         print(f"released code, {work}: {rate:.1f} ({check:.2f}); ratio {ours[work][0] / rate:.1f}")
 

@@ -29,7 +29,11 @@ def set_up_jax(values: Flags) -> None:
 
 def labelled_folder(values: Flags) -> Path | None:
     """Without a label, a run's folder is not known until all its settings are."""
-    return Path(values.ckpt_root, values.label).expanduser() if values.label else None
+    return _folder(values) if values.label else None
+
+
+def _folder(values: Flags) -> Path:
+    return Path(values.ckpt_root).expanduser() / values.label
 
 
 def stored_settings(values: Flags) -> dict[str, Any]:
@@ -53,8 +57,7 @@ def open_folder(
         _check_variables(values)
     digest = caches.digest(migration.naming(settings, values.defaults(), values.gives))
     naming.label = naming.label or f"{kind}-{digest[:8]}"
-    path = Path(naming.ckpt_root).expanduser() / naming.label
-    stored = stored_settings(naming)
+    path, stored = _folder(naming), stored_settings(naming)
     former = [name for name in migration.FORMER_VALUES if name in values and name in stored]
     values.default_to(**{name: stored[name] for name in former})
     settings |= {name: values[name].value for name in former}

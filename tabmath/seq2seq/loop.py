@@ -123,7 +123,9 @@ class _Trainer(Trainer[_Progress]):
     @override
     def take_step(self, batch: list[list[int]], key: jax.Array, bar: Bar) -> None:
         arrays = self.training.lay_out(batch)
-        self.state, measured = devices.on_all(steps.train_step, self.state, arrays, key)
+        self.state, measured = devices.on_all(
+            steps.train_step, self.state, arrays, key, arrays.has_large_products
+        )
         measured, totals = jax.device_get(measured), self.progress.totals
         check_finite(float(measured["loss"]), self.settings.lr)
         self.report_step(measured)

@@ -15,6 +15,7 @@ from tabmath.networks.packing import Rows
 from tabmath.training import devices, updates
 
 type Params = dict[str, Any]
+_MANY_TOKENS = 1000
 _WEIGHT_DECAY = 0.01  # PyTorch's default for AdamW, which the published runs used.
 # The rate is an array in its state, so runs that differ in it compile once.
 _ADAMW = optax.inject_hyperparams(lambda lr: optax.adamw(lr, weight_decay=_WEIGHT_DECAY))(0.0)
@@ -33,6 +34,11 @@ class Batch(NamedTuple):
     source: Rows
     target: Rows  # What the decoder is fed: the start token, then all but the last of the labels.
     labels: jax.Array
+
+    @property
+    def has_large_products(self) -> bool:
+        """For `devices.on_all`."""
+        return self.source.tokens[0].size >= _MANY_TOKENS
 
 
 def init(
