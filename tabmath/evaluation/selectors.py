@@ -47,10 +47,13 @@ def score_selectors(
         raise ValueError("Zero-shot chain of thought takes no system prompt or reward.")
     own_rewards.check_answers(style.reward, problems)
     # All choose before the first call, so that a mistake in one costs nothing.
-    chosen = {name: selector.select_many(problems) for name, selector in selectors.items()}
-    for name, examples in chosen.items():
-        with progress.bar(desc=f"Scoring {name}", total=len(problems), unit="problem") as bar:
-            found = _attempt(client, problems, examples, style, think_first, bar.update)
+    examples = [shown for each in selectors.values() for shown in each.select_many(problems)]
+    # They are asked together, so that none waits for another's last and longest replies.
+    with progress.bar(desc="Scoring", total=len(examples), unit="problem") as bar:
+        asked = [*problems] * len(selectors)
+        everyone = _attempt(client, asked, examples, style, think_first, bar.update)
+    for place, name in enumerate(selectors):
+        found = everyone[place * len(problems) :][: len(problems)]
         _check_some_reply([attempt.reply for attempt in found])
         is_chat = client.settings.is_chat or (style.chat_turns and not think_first)
         result = _result(name, dict(zip(pids, found, strict=True)), is_chat, 1 + think_first)
