@@ -13,8 +13,7 @@ from tabmath.problems import Problem, fingerprints
 
 _FINE_TUNING_LR = 1e-3
 _LEAST_STEPS, _MOST_EPOCHS, _SMALLEST_BATCH = 1000, 60, 16
-# A solver with such an encoder learns in few epochs, and each is slow on a processor.
-_LARGE_WIDTH, _EPOCHS_IF_LARGE = 768, 4
+_EPOCHS_IF_LARGE = 4  # A solver with a large encoder learns in few, and each is slow.
 
 
 def define_flags() -> flags.Flags:
@@ -81,8 +80,7 @@ def _schedule(values: flags.Flags, size: int, start: "lbf.Solver | None") -> dic
             batch_size //= 2
     else:
         epochs = max(min(_LEAST_STEPS * batch_size // size, _MOST_EPOCHS), epochs)
-    encoder = start and start.model.pretrained
-    is_large = encoder and encoder.width >= _LARGE_WIDTH
+    is_large = start and start.model.pretrained and start.model.pretrained.is_large
     return {"epochs": _EPOCHS_IF_LARGE if is_large else epochs, "batch_size": batch_size}
 
 

@@ -29,7 +29,7 @@ from tabmath.training import checkpoints, migration
 
 _ACCELERATOR_BATCH_SIZE = 64
 _BATCHES_AHEAD = 16  # With over 32 in flight, JAX makes the host wait.
-_EXPECTED_CALLS = 1000  # A few problems get a shape of their own only if so many would repay it.
+_EXPECTED_CALLS = 1000  # Problems get a shape of their own if so many calls would repay compiling.
 _HISTORY = ("name", "value_weights", "model_config", "beam_size")
 
 
@@ -136,9 +136,11 @@ class Solver:
         """Each example's place and beam. The device searches on while the caller judges them."""
         beam_size = self.beam_size if beam_size is None else beam_size
         check_beam_size(beam_size)
+        pads_cheaply = not (self.model.pretrained and self.model.pretrained.is_large)
+        calls = _EXPECTED_CALLS if pads_cheaply else None
         dispatched = (
             (batch.problems, *self._beams(batch, beam_size))
-            for whole in batches.group(examples, self.vocabulary, epochs=_EXPECTED_CALLS)
+            for whole in batches.group(examples, self.vocabulary, epochs=calls)
             for batch in _in_batches(whole, self.model)
         )
         for found in _taken_early(dispatched, _BATCHES_AHEAD):

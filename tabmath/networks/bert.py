@@ -24,6 +24,11 @@ class BertConfig:
     epsilon: float
     buckets: int = 0  # MPNet has a bias for each bucket of distances, and no token types.
 
+    @property
+    def is_large(self) -> bool:
+        """Of BERT-base's width or more, and so slow on a processor."""
+        return self.width >= 768
+
 
 def _norm(config: BertConfig, name: str) -> nn.Module:
     return nn.LayerNorm(config.epsilon, use_fast_variance=False, name=name)

@@ -33,14 +33,11 @@ def test_english_as_people_type_it(english):
 
 
 def test_english_reads_the_question_and_doubts_what_the_story_lacks(english):
-    solver = english
     two_kinds = "Ann has 5 apples and 7 oranges. How many {} does she have?"
-    assert [solver.solve(two_kinds.format(x))[0].answer for x in ("apples", "oranges")] == [
-        "5",
-        "7",
-    ]
+    found = [english.solve(two_kinds.format(x))[0].answer for x in ("apples", "oranges")]
+    assert found == ["5", "7"]
     eaten = "Ann has 12 apples and eats 5. How many {} are left?"
-    apples, pears = (solver.solve(eaten.format(x))[0] for x in ("apples", "pears"))
+    apples, pears = (english.solve(eaten.format(x))[0] for x in ("apples", "pears"))
     assert apples.answer == "7" and apples.confident and not pears.confident
 
 
@@ -64,3 +61,19 @@ def test_a_problem_is_solved_alike_alone_and_in_a_batch():
         alone = solver.solve(problem)[0]
         assert alone.answer == together[0].answer
         assert alone.probability == pytest.approx(together[0].probability, abs=1e-4)
+
+
+def test_a_few_problems_of_several_lengths_share_one_compiled_shape(monkeypatch):
+    solver, shapes = lbf.Solver.load("english_small"), set()
+    asked = "Ann has {} apples and eats 5. {}How many apples are left?"
+    questions = [asked.format(12 + n, "It is a fine day in the park. " * n) for n in range(3)]
+    assert len(lbf.batches.group([*map(solver.read, questions)], solver.vocabulary)) > 1
+    search = solver._beams
+
+    def recorded(batch, width):
+        shapes.add(batch.words.shape)
+        return search(batch, width)
+
+    monkeypatch.setattr(solver, "_beams", recorded)
+    assert [found[0].answer for found in solver.solve_many(questions)] == ["7", "8", "9"]
+    assert len(shapes) == 1

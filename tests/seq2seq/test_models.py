@@ -2,8 +2,10 @@
 
 import dataclasses
 
+import chex
 import jax
 import numpy as np
+import optax
 import pytest
 import sentencepiece
 import tokenizers
@@ -12,6 +14,7 @@ import transformers
 from tabmath import seq2seq
 from tabmath.networks.encoder_decoder import EncoderDecoder
 from tabmath.seq2seq.batches import Batches
+from tabmath.training import devices
 
 REAL = ["google-t5/t5-small", "google/flan-t5-small", "facebook/bart-base"]
 
@@ -51,6 +54,23 @@ def test_logits_and_outputs_match_pytorch(torch, tiny_seq2seq, sample, name):
         expected = [theirs.generate(torch.tensor([s]), **options)[0, 1:].tolist() for s in sources]
         assert ours.generate(sources, beams, limit) == expected
         assert len(set(map(tuple, expected))) > 1
+
+
+@pytest.mark.slow
+def test_a_step_compiled_for_large_products_is_the_same_step(tiny_seq2seq, sample):
+    model = seq2seq.Model.pretrained(tiny_seq2seq["unifiedqa"])
+    batch, _ = one_batch(model, sample[:32])
+    assert batch.has_large_products and not one_batch(model, sample[:1])[0].has_large_products
+    descent = optax.sgd(0.1)
+
+    def stepped(large_products):
+        state = seq2seq.init(model.config, model.params, optimizer=descent)
+        state, _ = devices.on_all(
+            seq2seq.train_step, state, batch, jax.random.key(0), large_products
+        )
+        return state.params
+
+    chex.assert_trees_all_close(stepped(True), stepped(False), atol=1e-4)
 
 
 @pytest.mark.parametrize(("name", "parts"), [("unifiedqa", 1), ("tapex", 2)])
