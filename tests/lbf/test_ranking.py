@@ -22,9 +22,9 @@ FORMER = {"negative": -1, "whole": math.log(4), "two decimals": 0, "simple fract
 def solver_with(beam, weights=None, known=(QUESTION,)):
     vocabulary = Vocabulary.count([DOMAIN.read(Problem(text)) for text in known], 1)
     solver = lbf.Solver(None, None, vocabulary, ("1",), value_weights=weights, domain=DOMAIN)
-    solver.decode = lambda examples, beam_size=None: [
+    solver._decoded = lambda examples, beam_size: enumerate(
         [example.solution(*each) for each in beam] for example in examples
-    ]
+    )
     return solver
 
 
